@@ -1,0 +1,41 @@
+"""Runs every notebook, with its export cells replaced by the exported module's own objects."""
+
+import importlib
+import re
+import symtable
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import nbformat
+import pytest
+
+NBS = Path(__file__).parents[1] / "nbs"
+NOTEBOOKS = sorted(path for path in NBS.rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts)
+
+
+def names_bound_by(source):
+    symbols = symtable.symtable(source, "cell", "exec").get_symbols()
+    return [symbol.get_name() for symbol in symbols if symbol.is_assigned() or symbol.is_imported()]
+
+
+def test_notebooks_are_found():
+    assert NBS / "00_nmf.ipynb" in NOTEBOOKS
+
+
+@pytest.mark.filterwarnings("ignore:FigureCanvasAgg is non-interactive")
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.relative_to(NBS).as_posix())
+def test_notebook(path, monkeypatch):
+    monkeypatch.chdir(path.parent)
+    namespace, module = {"__name__": "__main__"}, None
+    with plt.rc_context():
+        for number, cell in enumerate(nbformat.read(path, as_version=4).cells):
+            if cell.cell_type != "code" or re.search(r"^#\| *eval: *false", cell.source, re.M):
+                continue
+            if target := re.search(r"^#\| *default_exp +(\S+)", cell.source, re.M):
+                module = importlib.import_module(f"ojsnmf_nb.{target[1]}")
+            if re.search(r"^#\| *export[si]?$", cell.source, re.M):
+                exported = vars(module)
+                namespace |= {name: exported[name] for name in names_bound_by(cell.source) if name in exported}
+            else:
+                exec(compile(cell.source, f"{path.name}, cell {number}", "exec"), namespace)
+            plt.close("all")
