@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['INFLUENZA_TABLE', 'INFLUENZA_SHEET', 'IFNB_MONTHS', 'load_influenza', 'load_ifnb_honmf', 'load_ifnb',
-           'load_ifnb_full', 'load_leukemia', 'load_colon', 'load_srbct', 'load_medulloblastoma', 'fetch_all',
-           'toy_study']
+           'load_ifnb_full', 'load_leukemia', 'load_colon', 'load_srbct', 'load_medulloblastoma', 'load_reactome',
+           'fetch_all', 'toy_study']
 
 # %% ../nbs/toolbox/datasets.ipynb #2af0456e
 import shutil
@@ -20,6 +20,7 @@ from scipy.io import loadmat
 import ojsnmf_nb
 from .arrays import DIMS, Array, Seed
 from .downloads import SOURCES, DownloadError, fetch
+from .gene_sets import read_gmt
 
 # %% ../nbs/toolbox/datasets.ipynb #2e31cb5e
 INFLUENZA_TABLE = Path(ojsnmf_nb.__file__).parent / "data" / "influenza_log2.csv.gz"
@@ -125,6 +126,11 @@ def load_medulloblastoma(floor: float | None = 20) -> xr.DataArray:
     labels = np.where(file["Y"] == 1, "died", "survived")
     study = _study(file["X"], labels, "Pomeroy et al. (2002), Nature 415: 436-442")
     return study if floor is None else study.clip(min=floor).assign_attrs(floor=floor)
+
+# %% ../nbs/toolbox/datasets.ipynb #7a9ad6d2
+def load_reactome() -> dict[str, list[str]]:
+    "Reactome's pathways: each one's name, and the symbols of its genes."
+    return read_gmt(fetch("ReactomePathways.gmt"))
 
 # %% ../nbs/toolbox/datasets.ipynb #2c61c0b8
 def fetch_all(folder: str | Path | None = None) -> list[Path]:

@@ -55,3 +55,8 @@ def test_leukemia_has_two_or_three_classes():
 
 def test_every_published_file_matches_its_checksum():
     assert len(datasets.fetch_all()) == 15
+
+
+def test_reactome_names_genes_by_symbol():
+    pathways = datasets.load_reactome()
+    assert len(pathways) > 2500 and "MX1" in pathways["Interferon alpha/beta signaling"]
