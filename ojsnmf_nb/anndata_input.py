@@ -30,6 +30,15 @@ def _as_text(frame: pd.DataFrame, file: str) -> pd.DataFrame:
     )
 
 
+def _stated_orders(obs: pd.DataFrame) -> dict[str, tuple[str, ...]]:
+    ordered = {
+        str(name): column.cat.categories
+        for name, column in obs.items()
+        if getattr(column.dtype, "ordered", False)
+    }
+    return {name: tuple(tidy(cell_text(value)) for value in values) for name, values in ordered.items()}
+
+# %% ../nbs/toolbox/anndata_input.ipynb #9d1620d1
 def _as_table(
     matrix: Any, obs: pd.DataFrame, var: pd.DataFrame, file: str, gene: str | None
 ) -> ExpressionTable:
@@ -52,9 +61,8 @@ def _as_table(
             f"The value of gene {genes.index[i]!r} in {columns.index[j]!r} of {file} is infinity. "
             "Put a number there, or NaN if it was not measured."
         )
-    return ExpressionTable(
-        file, values.T if values.dtype == np.float32 else values.T.astype(float, copy=False), genes, columns
-    )
+    values = values if values.dtype == np.float32 else values.astype(float, copy=False)
+    return ExpressionTable(file, values.T, genes, columns, orders=_stated_orders(obs))
 
 
 def _no_matrix(file: str, layer: str | None, layers: Any) -> ValueError:

@@ -37,7 +37,7 @@ class Rows(NamedTuple):
 
 def tidy(text: str) -> str:
     "`text` without outer spaces or padding, and with its accents composed."
-    return unicodedata.normalize("NFC", text.strip().strip("\0\ufeff\u200b").strip())
+    return unicodedata.normalize("NFC", text.strip().strip("\0\ufeff\u200b").strip().replace("\xa0", " "))
 
 
 def option(name: str) -> str:
@@ -54,8 +54,8 @@ def text_lines(path: Path) -> Iterator[str]:
     "The lines of a UTF-8 file, which may be gzipped, after a check of its size."
     limits.check_text_size(path)
     try:
-        with limits.open_bytes(path) as stream:
-            yield from io.TextIOWrapper(stream, encoding="utf-8-sig", newline="")  # type: ignore[type-var]
+        with limits.open_bytes(path) as stream, io.TextIOWrapper(stream, "utf-8-sig", newline="") as text:
+            yield from text
     except UnicodeDecodeError:
         raise ValueError(
             f"{path.name} is not UTF-8 text. Save it as 'CSV UTF-8' or as .xlsx; "
@@ -120,7 +120,22 @@ def frame_rows(frame: pd.DataFrame, name: str) -> Rows:
     rows = chain([frame.columns], frame.itertuples(index=False, name=None))
     return Rows(name, "", enumerate(([cell_text(cell) for cell in row] for row in rows), 1))
 
-# %% ../nbs/toolbox/cells.ipynb #e524cdb0
+# %% ../nbs/toolbox/cells.ipynb #c8b2ceb5
+def _choose_worksheet(sheets: list[Any], name: str | None, file: str, keyword: str) -> Any:
+    def holds_a_table(sheet: Any) -> bool:
+        wide_rows = (row for row in islice(sheet.values, 1000) if len(row) - row.count(None) > 1)
+        return sheet.sheet_state == "visible" and len(list(islice(wide_rows, 2))) == 2
+
+    if name is None:
+        found = [sheet for sheet in sheets if holds_a_table(sheet)] or sheets[:1]
+    else:
+        found = [sheet for sheet in sheets if sheet.title == name]
+    if len(found) != 1:
+        titles = name_some([sheet.title for sheet in found or sheets], 20)
+        raise ValueError(f"{file} has the worksheets {titles}. Name one with {option(keyword)}.")
+    return found[0]
+
+
 def _worksheet_values(path: Path, name: str | None, keyword: str, results: bool) -> Iterator[tuple[Any, ...]]:
     from openpyxl import load_workbook  # slow to import, and most files are text
 
@@ -130,17 +145,7 @@ def _worksheet_values(path: Path, name: str | None, keyword: str, results: bool)
         with closing(load_workbook(stream, read_only=True, data_only=results)) as book:
             for sheet in book.worksheets:
                 sheet.reset_dimensions()  # some programs state them wrongly, which would cut the table
-            filled = {sheet.title: sheet for sheet in book.worksheets if any(map(any, sheet.values))}
-            visible = [title for title, sheet in filled.items() if sheet.sheet_state == "visible"]
-            if name is None and len(visible) == 1:
-                name = visible[0]
-            if name in filled:
-                yield from filled[name].values
-            elif filled:
-                raise ValueError(
-                    f"{path.name} has the worksheets {name_some(filled, 20)}. Name one with "
-                    f"{option(keyword)}."
-                )
+            yield from _choose_worksheet(book.worksheets, name, path.name, keyword).values
 
 # %% ../nbs/toolbox/cells.ipynb #412d2bf3
 def _workbook_rows(path: Path, worksheet: str | None, keyword: str) -> Iterator[Row]:

@@ -11,7 +11,7 @@ import re
 import unicodedata
 import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -36,6 +36,8 @@ class ExpressionTable:
         Whether it was a long table. Its columns are then named by subject, so the names may repeat.
     calls : ndarray of shape (gene, column), optional
         The present and absent calls of a RES file.
+    orders : dict of str to tuple of str
+        The order of the values, for each heading in `columns` whose source states one.
     """
 
     file: str
@@ -44,6 +46,7 @@ class ExpressionTable:
     columns: pd.DataFrame
     is_long: bool = False
     calls: Array | None = None
+    orders: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 # %% ../nbs/toolbox/expression_tables.ipynb #1c180a95
 MERGES = ("mean", "median", "sum", "max")
@@ -100,14 +103,18 @@ _DATE = re.compile(
     r"|\d{4}-\d\d-\d\d(?: [\d:]+)?|\d\d?([/.])\d\d?\1\d{2,4}",
     re.IGNORECASE,
 )
-_TOTAL = re.compile(r"(?:grand |sub)?totals?:?|sum|average", re.IGNORECASE)
+_TOTAL = re.compile(
+    r"(?:grand |sub)?totals?:?|sum|average|(?:__|N_)(?:no_?feature|ambiguous|unmapped|multimapping)",
+    re.IGNORECASE,
+)
 
 
 def refuse_totals(names: Iterable[str], file: str) -> None:
-    "Refuse rows or columns whose names say that they sum up the others."
+    "Refuse rows or columns whose names say that they sum up others, or count the reads of no gene."
     if totals := [name for name in names if _TOTAL.fullmatch(name)]:
         raise ValueError(
-            f"{name_some(totals)} in {file} looks like a total, not a measurement. Delete or rename it."
+            f"{name_some(totals)} in {file} looks like a total, not a measurement. Delete such summaries, "
+            "or rename them."
         )
 
 
@@ -115,6 +122,10 @@ def with_unique_genes(table: ExpressionTable, how: str | None) -> ExpressionTabl
     "`table` with its gene ids checked, and repeated ones merged by `how`."
     ids = table.genes.index
     refuse_totals(ids, table.file)
+    if roles := [name for name in ids if name.lower() in ("subject", "time")]:
+        raise ValueError(
+            f"The rows {name_some(roles)} of {table.file} are not genes. Move them to a sample sheet."
+        )
     if dates := [name for name in ids.unique() if _DATE.fullmatch(name)]:
         warnings.warn(
             f"These gene ids in {table.file} look like dates made by a spreadsheet: {name_some(dates, 50)}. "
@@ -142,11 +153,17 @@ def similar_names(names: Iterable[str]) -> list[list[int]]:
     return [group for group in groups.values() if len(group) > 1]
 
 
-def refuse_misspelt(names: Array, present: Array, role: str, file: str) -> None:
-    "Refuse similar `names` whose rows of `present` never overlap."
-    for group in similar_names(names):
-        if present[group].sum(axis=0).max() == 1:
-            raise ValueError(
-                f"{name_some(names[group])} in {file} look like one {role}, spelt in different ways. "
-                "Spell them alike, or make them clearly different."
-            )
+def refuse_misspelt(names: Array, owner: Array, place: Array, role: str, file: str) -> None:
+    "Refuse similar `names` that never meet. Record `i` puts `names[owner[i]]` at `place[i]`."
+    groups, group_of = similar_names(names), np.full(len(names), -1)
+    for number, group in enumerate(groups):
+        group_of[group] = number
+    suspect = group_of[owner] >= 0
+    records = pd.DataFrame({"owner": owner[suspect], "place": place[suspect]}).drop_duplicates()
+    records["group"] = group_of[records["owner"]]
+    met = set(records["group"][records.duplicated(["group", "place"])])
+    if apart := [group for number, group in enumerate(groups) if number not in met]:
+        raise ValueError(
+            f"{name_some(names[apart[0]])} in {file} look like one {role}, spelt in different ways. "
+            "Spell them alike, or make them clearly different."
+        )

@@ -63,9 +63,14 @@ def _fit_row(row: Row, width: int, source: Rows, ragged: bool) -> list[str]:
 
 
 def _blocks(source: Rows, width: int, ragged: bool) -> Iterator[tuple[list[int], Array]]:
-    while rows := list(islice(source.rows, max(20, 200_000 // width))):
-        cells = [row[1] if len(row[1]) == width else _fit_row(row, width, source, ragged) for row in rows]
-        yield [number for number, _ in rows], np.array(cells, dtype=object)
+    while True:
+        lines, cells = [], []  # one flat list: a list kept for each row keeps the garbage collector busy
+        for row in islice(source.rows, max(20, 200_000 // width)):
+            lines.append(row[0])
+            cells += row[1] if len(row[1]) == width else _fit_row(row, width, source, ragged)
+        if not lines:
+            return
+        yield lines, np.fromiter(cells, object, len(cells)).reshape(-1, width)
 
 
 def grid_under(header: list[str], source: Rows, ragged: bool = False) -> Grid:

@@ -12,8 +12,8 @@ import math
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from io import BufferedIOBase
 from pathlib import Path
+from typing import Any
 
 # %% ../nbs/toolbox/limits.ipynb #21518dd7
 MAX_VALUES = 200_000_000
@@ -40,7 +40,7 @@ def check_shape(shape: tuple[int, ...], what: str, remedy: str = _SMALLER) -> No
 
 # %% ../nbs/toolbox/limits.ipynb #d382821f
 @contextmanager
-def open_bytes(path: Path) -> Iterator[BufferedIOBase]:
+def open_bytes(path: Path) -> Iterator[Any]:
     "The bytes of `path`, unpacked if its name ends in `.gz`. A file that cannot be read is a `ValueError`."
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:

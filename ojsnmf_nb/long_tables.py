@@ -129,6 +129,29 @@ def _merge_rows(
         )
     return merge_values(values, cell, how)[:, 0], np.unique(cell)
 
+# %% ../nbs/toolbox/long_tables.ipynb #63f230b7
+def _time_positions(labels: pd.Categorical, where: str, options: ReadOptions) -> tuple[Array, pd.Categorical]:
+    "Each row's position in time, and `labels` with one spelling for each time."
+    positions = read_times(list(labels.categories), where, options.time_order)[0]
+    spelling = np.unique(positions, return_index=True)[1]
+    time = positions[labels.codes]
+    return time, pd.Categorical.from_codes(spelling[time], labels.categories)
+
+
+def _labels_and_annotations(
+    columns: dict[int, pd.Categorical], visit: Array, gene: Array, grid: Grid
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    labels, kept = _constant_within(visit, columns, grid)
+    others = {j: column for j, column in columns.items() if j not in kept}
+    annotations, kept = _constant_within(gene, others, grid)
+    if left := [grid.names[j] for j in others if j not in kept and grid.names[j]]:
+        warnings.warn(
+            f"The columns {name_some(left)} of {grid.file} vary within both genes and visits, so they are "
+            "not kept. If one is a label, give it one value in each visit.",
+            stacklevel=3,
+        )
+    return labels, annotations
+
 # %% ../nbs/toolbox/long_tables.ipynb #340475e8
 def read_long(grid: Grid, options: ReadOptions) -> ExpressionTable:
     "The long table in `grid`, with a column for each visit."
@@ -136,30 +159,23 @@ def read_long(grid: Grid, options: ReadOptions) -> ExpressionTable:
     values, columns = _read_records(grid, roles, options.decimal)
     keys = [columns[j] for j in (roles.gene, roles.subject, roles.time) if j is not None]
     gene, subject = columns.pop(roles.gene), columns[roles.subject]
-    visit = subject.codes.astype(np.int64)
+    time = np.zeros(len(values), dtype=np.int64)
     if roles.time is not None:
-        time, where = columns[roles.time], f"the column {grid.names[roles.time]!r} of {grid.file}"
-        positions, times, _ = read_times(list(time.categories), where, options.time_order)
-        spelling = np.unique(positions, return_index=True)[1]  # '3' and '3.0' are one time
-        columns[roles.time] = pd.Categorical.from_codes(spelling[positions][time.codes], time.categories)
-        visit = visit * len(times) + positions[time.codes]
-    visit, visits = pd.factorize(visit)
+        where = f"the column {grid.names[roles.time]!r} of {grid.file}"
+        time, columns[roles.time] = _time_positions(columns[roles.time], where, options)
+    n_times = time.max() + 1
+    visit, visits = pd.factorize(subject.codes.astype(np.int64) * n_times + time)
+    for role, names, other in [
+        ("gene", gene, visit),
+        ("subject", subject, gene.codes.astype(np.int64) * n_times + time),
+    ]:
+        refuse_misspelt(names.categories.to_numpy(), names.codes, other, role, grid.file)
     shape = (len(gene.categories), len(visits))
     limits.check_shape(shape, f"The genes × visits of {grid.file}")
     cell = gene.codes.astype(np.int64) * shape[1] + visit
     values, cell = _merge_rows(values, cell, keys, options.merge_visits or options.merge_genes, grid.file)
-    matrix, present = np.full(shape, np.nan), np.zeros(shape, dtype=bool)
-    matrix.flat[cell], present.flat[cell] = values, True
-    refuse_misspelt(gene.categories.to_numpy(), present, "gene", grid.file)
-
-    labels, kept = _constant_within(visit, columns, grid)
-    others = {j: column for j, column in columns.items() if j not in kept}
-    genes, kept = _constant_within(gene.codes, others, grid)
-    if left := [grid.names[j] for j in others if j not in kept and grid.names[j]]:
-        warnings.warn(
-            f"The columns {name_some(left)} of {grid.file} vary within both genes and visits, so they are "
-            "not kept. If one is a label, give it one value in each visit.",
-            stacklevel=3,
-        )
+    matrix = np.full(shape, np.nan)
+    matrix.flat[cell] = values
+    labels, genes = _labels_and_annotations(columns, visit, gene.codes, grid)
     labels = labels.set_axis(labels[grid.names[roles.subject]].to_numpy())
     return ExpressionTable(grid.file, matrix, genes.set_axis(gene.categories), labels, is_long=True)

@@ -83,7 +83,9 @@ def _as_dates(labels: Sequence[str], where: str) -> Array | None:
 def _read_distinct(labels: list[str], where: str) -> tuple[Array, str | None]:
     plain = [unicodedata.normalize("NFKC", label).lower().replace("−", "-") for label in labels]
     parts = [part for part in map(_LABEL.fullmatch, plain) if part]
-    if len(parts) == len(labels):
+    compact_dates = all(re.fullmatch(r"(?:19|20)\d\d[01]\d[0-3]\d", label) for label in labels)
+    counts_back = any({"before", "pre", "prior", "ago", "minus"} & set(_words(part)) for part in parts)
+    if len(parts) == len(labels) and not compact_dates and not counts_back:
         return _as_numbers(labels, parts, where)
     if (dates := _as_dates(labels, where)) is not None:
         return dates, None
@@ -97,7 +99,7 @@ def _read_distinct(labels: list[str], where: str) -> tuple[Array, str | None]:
 
 
 def read_times(
-    labels: Sequence[str], where: str, order: Sequence[str] = ()
+    labels: Sequence[str], where: str, order: Sequence[str] = (), fallback: Sequence[str] = ()
 ) -> tuple[Array, Array, str | None]:
     "Each label's position among the times, the times in order, and their unit if the labels name one."
     codes, distinct = pd.factorize(np.array(labels, dtype=object))
@@ -106,6 +108,11 @@ def read_times(
             raise ValueError(f"Add the times {name_some(unlisted)} in {where} to {option('time_order')}.")
         listed = [label for label in dict.fromkeys(order) if label in distinct]
         return pd.Index(listed).get_indexer(distinct)[codes], np.array(listed), None
-    values, unit = _read_distinct(list(distinct), where)
+    try:
+        values, unit = _read_distinct(list(distinct), where)
+    except ValueError:
+        if not fallback:
+            raise
+        return read_times(labels, where, fallback)
     times, positions = np.unique(values, return_inverse=True)
     return positions[codes], times, unit

@@ -137,7 +137,7 @@ def _check_grid(subjects: Array, subject: Array, time: Array, n_genes: int, file
     present = np.zeros(shape[::2], dtype=bool)
     present[subject, time] = True
     if shape[2] > 1:
-        refuse_misspelt(subjects, present, "subject", file)
+        refuse_misspelt(subjects, subject, time, "subject", file)
     if present.mean() < 0.5 or (len(subjects) > 1 and present.sum(axis=0).max() == 1):
         warnings.warn(
             f"The subjects in {file} share few times: only {present.sum():,} of {present.size:,} possible "
@@ -154,7 +154,9 @@ def place_visits(table: ExpressionTable, options: ReadOptions, file: str) -> xr.
     time, times, unit = np.zeros_like(subject), np.zeros(1), None
     if when is not None:
         where = f"the column {when!r} of {file}"
-        time, times, unit = read_times(list(table.columns[when]), where, options.time_order)
+        time, times, unit = read_times(
+            list(table.columns[when]), where, options.time_order, table.orders.get(when, ())
+        )
         unit = unit or (unit_in(when) if times.dtype.kind in "if" else None)
     _check_grid(subjects, subject, time, len(table.genes), file)
     place = subject * len(times) + time

@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['read_columns', 'read_wide']
 
-# %% ../nbs/toolbox/wide_tables.ipynb #5c87d8f4
+# %% ../nbs/toolbox/wide_tables.ipynb #f4b84f04
 import re
 from collections.abc import Sequence
+from itertools import filterfalse, islice
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ from .cells import option, tidy
 from .expression_tables import ExpressionTable, ReadOptions, refuse_totals
 from .headers import Grid, find_column
 from .number_cells import NumberReader, is_missing, looks_numeric
-from .sample_sheets import SampleSheet, naming_column, text_frame
+from .sample_sheets import SampleSheet, listed_names, text_frame
 
 # %% ../nbs/toolbox/wide_tables.ipynb #1040c045
 def _refuse_bad_ids(ids: list[str], lines: list[int], file: str) -> None:
@@ -51,7 +52,7 @@ def read_columns(
             i, j = divmod(position, len(names))
             return f"of gene {new[i]!r} in column {names[j]!r} (line {lines[i]} of {grid.file})"
 
-        values.append(reader.read(cells[:, measured], place))
+        values.append(reader.read(cells.take(measured, axis=1), place))
         text.append(cells[:, list(described)])
     genes = text_frame(np.concatenate(text), [grid.names[j] for j in described], grid.file).set_axis(ids)
     return ExpressionTable(grid.file, np.concatenate(values), genes, pd.DataFrame(index=names))
@@ -64,49 +65,68 @@ _ID_HEADING = re.compile(
 
 def _text_share(cells: Array) -> float:
     "The share of text among the first of `cells` that are not missing; NaN if all are."
-    given = [cell for cell in cells[:200] if not is_missing(cell)]
+    given = list(islice(filterfalse(is_missing, cells), 200))
     return sum(not looks_numeric(cell) for cell in given) / len(given) if given else np.nan
 
 
 def _gene_position(grid: Grid, used: list[int], listed: set[str], chosen: str | None) -> int:
     if chosen is not None and (name := find_column(grid.names, "gene", chosen, grid.file)) is not None:
         return grid.names.index(name)
-    first, *others = [j for j in used if grid.names[j] not in listed] or [used[0]]
-    cells = [cell.strip() for cell in grid.preview[:200, first]]
-    if grid.names[first] not in listed:
-        if _text_share(grid.preview[:, first]) != 0 or _ID_HEADING.fullmatch(grid.names[first]):
-            return first
-        if headed := [j for j in others if _ID_HEADING.fullmatch(grid.names[j])]:
-            return headed[0]
-        counts_rows = any(cells == [str(i + start) for i in range(len(cells))] for start in (0, 1))
-        if counts_rows and not grid.names[first] and others and _text_share(grid.preview[:, others[0]]) > 0.5:
-            return others[0]
-        if not grid.names[first] or listed or re.search(r"id$|entrez|gene|probe", grid.names[first], re.I):
-            return first
+    first, *others = used
+    heading, cells = grid.names[first], [cell.strip() for cell in grid.preview[:200, first]]
+    if re.fullmatch(r"(?:sample|patient|array)s?[ _.]?(?:id|name)?", heading, re.I) and not listed & {
+        *grid.names
+    }:
+        raise ValueError(
+            f"The first column of {grid.file} is {heading!r}, but genes must be in rows. Transpose the "
+            f"table; or, if that column does hold the genes, name it with {option('gene')}."
+        )
+    is_text = heading not in listed and _text_share(grid.preview[:, first]) > 0
+    names_ids = heading not in listed and re.search(r"id$|entrez|gene|probe", heading, re.I)
+    if names_ids or (is_text and heading.lower() != "description"):
+        return first
+    if called_gene := [j for j in others if grid.names[j].lower() == "gene"]:
+        return called_gene[0]
+    counts_rows = any(cells == [str(i + start) for i in range(len(cells))] for start in (0, 1))
+    if counts_rows and not heading and others and _text_share(grid.preview[:, others[0]]) > 0.5:
+        return others[0]
+    if is_text or not heading or _ID_HEADING.fullmatch(heading) or (listed and heading not in listed):
+        return first
     raise ValueError(
-        f"The first column of {grid.file}, {grid.names[first]!r}, seems to hold values rather than gene ids. "
+        f"The first column of {grid.file}, {heading!r}, seems to hold values rather than gene ids. "
         f"Put the ids first, or name their column with {option('gene')}."
     )
 
 # %% ../nbs/toolbox/wide_tables.ipynb #241cf07b
 _ANNOTATION_HEADING = re.compile(
     r"entrez.*|ncbi.*|(?:gene|transcript|effective)?[ _.]?length|gene[ _.]?id|chr|chrom|chromosome"
-    r"|start|end|strand|width|gc|description|gweight",
+    r"|strand|description|gweight",
     re.I,
 )
+
+
+def _known_annotations(grid: Grid, listed: set[str], annotations: Sequence[str]) -> set[str | None]:
+    known = {name for name in grid.names if _ANNOTATION_HEADING.fullmatch(name)}
+    if any(name.lower().startswith("chr") for name in known):  # by themselves, these could be samples
+        known |= {name for name in grid.names if name.lower() in ("start", "end")}
+    return {find_column(grid.names, "annotations", name, grid.file) for name in annotations} | (
+        known - listed
+    )
 
 
 def _value_positions(
     grid: Grid, candidates: list[int], listed: set[str], annotations: Sequence[str]
 ) -> list[int]:
-    named = {find_column(grid.names, "annotations", name, grid.file) for name in annotations}
-    candidates = [j for j in candidates if grid.names[j] not in named]
-    unknown = [
-        j for j in candidates if grid.names[j] in listed or not _ANNOTATION_HEADING.fullmatch(grid.names[j])
-    ]
+    known = _known_annotations(grid, listed, annotations)
+    unknown = [j for j in candidates if grid.names[j] not in known]
     if listed:
         return [j for j in unknown if grid.names[j] in listed or _text_share(grid.preview[:, j]) <= 0.5]
-    numeric = [j for j in unknown if not _text_share(grid.preview[:, j]) >= 0.9]
+    shares = {j: _text_share(grid.preview[:, j]) for j in unknown}
+    numeric = [
+        j
+        for j, share in shares.items()
+        if share < 0.9 or (np.isnan(share) and not _ID_HEADING.fullmatch(grid.names[j]))
+    ]
     return [j for j in unknown if numeric and numeric[0] <= j <= numeric[-1]]
 
 # %% ../nbs/toolbox/wide_tables.ipynb #96a6e629
@@ -135,13 +155,26 @@ def _check_headings(grid: Grid, gene: int, measured: list[int], listed: set[str]
             "Add a row that names the columns, and head the ids 'gene'."
         )
 
+# %% ../nbs/toolbox/wide_tables.ipynb #2dc79f4c
+def _refuse_late_numbers(grid: Grid, table: ExpressionTable, annotations: Sequence[str]) -> None:
+    known = _known_annotations(grid, set(), annotations)
+    for name, cells in table.genes.items():
+        if (
+            name not in known
+            and np.isnan(_text_share(cells[: len(grid.preview)]))
+            and _text_share(cells) < 0.5
+        ):
+            raise ValueError(
+                f"The column {name!r} of {grid.file} starts empty, and holds numbers further down. If it is "
+                "a sample, give it a name that the sample sheet lists; if not, name it with "
+                f"{option('annotations')}."
+            )
+
 
 def read_wide(grid: Grid, sheet: SampleSheet | None, options: ReadOptions) -> ExpressionTable:
     "The wide table in `grid`. A `sheet` helps to tell samples from annotations."
-    named = [name for name in grid.names if name]
-    listed = (
-        set() if sheet is None or sheet.by_position else set(sheet.text[naming_column(sheet, named)]) - {""}
-    )
+    by_name = sheet and not sheet.by_position
+    listed = set(listed_names(sheet, filter(None, grid.names))) - {""} if sheet and by_name else set()
     used = [j for j, name in enumerate(grid.names) if name or any(map(str.strip, grid.preview[:, j]))]
     gene = _gene_position(grid, used, listed, options.gene)
     row_numbers = [j for j in used[:1] if j < gene and not grid.names[j]]
@@ -149,4 +182,6 @@ def read_wide(grid: Grid, sheet: SampleSheet | None, options: ReadOptions) -> Ex
     measured = _value_positions(grid, candidates, listed, options.annotations)
     _check_headings(grid, gene, measured, listed)
     described = sorted(set(range(len(grid.names))) - {gene, *measured})
-    return read_columns(grid, gene, described, measured, options.decimal)
+    table = read_columns(grid, gene, described, measured, options.decimal)
+    _refuse_late_numbers(grid, table, options.annotations)
+    return table
