@@ -1,0 +1,80 @@
+# Needs only Python 3.11 or later. The site and the slides also need Quarto and KaTeX: see `make site-tools`.
+PYTHON ?= python3
+VENV ?= .venv
+SITE_TOOLS ?= .site-tools
+# The benchmarks use the CPU alone. Where pip's index has only a CUDA build, name another source here.
+TORCH ?= torch==2.13.0
+CONDA ?= $(firstword $(foreach name,micromamba mamba conda,$(shell command -v $(name))))
+
+BIN := $(abspath $(VENV))/bin
+RUNTIME := $(VENV)/.runtime-installed
+DEV := $(VENV)/.dev-installed
+# conda-forge's Quarto finds its parts only in an activated environment.
+WITH_QUARTO := $(if $(wildcard $(SITE_TOOLS)),"$(CONDA)" run -p "$(abspath $(SITE_TOOLS))")
+export PATH := $(BIN):$(PATH)
+
+.PHONY: help demo test test-install export outputs lint readme site-tools docs preview student slides reproduce bench
+
+help: ## List these commands
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-13s %s\n", $$1, $$2}' Makefile
+
+demo: $(RUNTIME) ## Factorize the bundled influenza study
+	"$(BIN)/ojsnmf" demo
+
+test: $(DEV) ## Run the notebooks and the tests
+	"$(BIN)/pytest" -m "not install" $(ARGS)
+
+test-install: $(DEV) ## Install from a wheel and from git, outside the checkout, and run the demo there
+	"$(BIN)/pytest" -m install tests/test_install.py
+
+export: $(DEV) ## Write the package's modules from the notebooks
+	"$(BIN)/nbdev-export"
+
+outputs: export ## Run notebooks and store their outputs (all, or NBS="nbs/00_nmf.ipynb ...")
+	"$(BIN)/python" tools/run_notebooks.py $(NBS)
+
+lint: $(DEV) ## Check style and types
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+
+readme: $(DEV) ## Write README.md from nbs/index.ipynb
+	"$(BIN)/python" tools/write_readme.py
+
+site-tools: ## Install Quarto and KaTeX from conda-forge, with micromamba, mamba or conda
+	@test -n "$(CONDA)" || { echo "Install micromamba, mamba or conda first. CONTRIBUTING.md gives another way."; exit 1; }
+	"$(CONDA)" create --yes --quiet -p "$(abspath $(SITE_TOOLS))" -c conda-forge "quarto=1.9" "katex=0.16"
+
+docs: $(DEV) ## Build the website in _docs/ and check it
+	$(WITH_QUARTO) "$(BIN)/python" tools/build_site.py $(NBS)
+	$(if $(NBS),,"$(BIN)/python" tools/check_site.py)
+
+preview: ## Serve the built website on this machine, at port 8000
+	@test -d _docs || { echo "Run 'make docs' first."; exit 1; }
+	$(PYTHON) -m http.server --bind 127.0.0.1 --directory _docs 8000
+
+student: $(DEV) ## Write notebooks without solutions in _student/
+	"$(BIN)/python" tools/student_notebooks.py
+
+slides: $(DEV) ## Build reveal.js slides in _slides/ (all lessons, or NBS=...)
+	$(WITH_QUARTO) "$(BIN)/python" tools/build_slides.py $(NBS)
+
+reproduce: $(DEV) ## Recompute the full-size tables that the lessons show
+	for driver in reproduce/[!_]*.py; do "$(BIN)/python" "$$driver" $(ARGS) || exit; done
+
+bench: $(DEV) ## Time the solver against those of its peers that install
+	"$(BIN)/pip" install --quiet nmf-rs || echo "nmf-rs does not install here, and is left out."
+	"$(BIN)/pip" install --quiet $(TORCH) torchnmf || echo "torchnmf does not install here, and is left out."
+	"$(BIN)/python" benchmarks/run.py $(ARGS)
+
+$(VENV)/pyvenv.cfg:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed. Name one: make PYTHON=python3.12 ...")'
+	$(PYTHON) -m venv "$(VENV)"
+
+$(RUNTIME): settings.ini pyproject.toml | $(VENV)/pyvenv.cfg
+	"$(BIN)/python" -m pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+$(DEV): settings.ini pyproject.toml | $(VENV)/pyvenv.cfg
+	"$(BIN)/python" -m pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	@touch $@ $(RUNTIME)
