@@ -18,8 +18,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def compiled(function: Function, **options: Any) -> Function:
     "Compile `function` with Numba, without the global lock, cached where a folder can be written."
-    shortcuts = {"reassoc", "contract", "nsz"}
-    dispatcher = numba.njit(nogil=True, error_model="numpy", fastmath=shortcuts, **options)(function)
+    options = {"fastmath": {"reassoc", "contract", "nsz"}} | options
+    dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
     with suppress(RuntimeError):
         dispatcher.enable_caching()
     return cast(Function, dispatcher)
@@ -27,4 +27,4 @@ def compiled(function: Function, **options: Any) -> Function:
 # %% ../nbs/toolbox/compiling.ipynb #6c977cfd
 def kernel(function: Function) -> Function:
     "Compile a function that allocates nothing, so that slicing an array costs nothing."
-    return compiled(function, _nrt=False, no_cfunc_wrapper=True)
+    return compiled(function, _nrt=False, no_cfunc_wrapper=True, fastmath={"contract"})
