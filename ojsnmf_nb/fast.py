@@ -51,7 +51,7 @@ def _step_H(now: _Point, new: _Point, momentum: float, lift: float, floor: float
         least = lift * now.H[t, j].sum()
         for a in range(now.weight.shape[1]):
             h, factor = now.H[t, j, a], now.numerator[t, j, a] / now.weight[t, a]
-            stepped = max(h + (factor - 1) * max(h, least) if factor > 1 else h * factor, floor)
+            stepped = max(h * factor, h + least * min(factor - 1, 1) if factor > 1 else floor)
             before = now.H_stepped[t, j, a]
             change = momentum * (stepped - before)
             new.H_stepped[t, j, a] = stepped
@@ -116,9 +116,8 @@ class FastStepper:
     ) -> None:
         (T, self.n_genes, r), m, self.unit = W.shape, H.shape[2], totals.mean
         floor, self.pool = 1e-14 if dtype == np.float32 else 1e-60, pool
-        lam, alpha, gamma, anchor = self.weights = tuple(
-            w / self.unit for w in (*problem.penalties, problem.anchor)
-        )
+        self.weights = tuple(float(dtype(w / self.unit)) for w in (*problem.penalties, problem.anchor))
+        _, alpha, gamma, anchor = self.weights
         W = to_blocks(W, totals.gene_cells > 0, 1.0, dtype)
         np.maximum(W, floor, out=W)
         H = np.maximum(H.mT * (totals.visit_cells[:, :, None] > 0) / self.unit, floor).astype(

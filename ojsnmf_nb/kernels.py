@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from .arrays import Array
-from .compiling import kernel
-from .vectors import if_nonnegative, lanes, load, log, store, total, zero
+from .compiling import inlined, kernel
+from .vectors import if_nonnegative, lanes, load, log, prefetch, store, total, zero
 
 # %% ../nbs/toolbox/kernels.ipynb #76af6f94
 @kernel
@@ -72,8 +72,8 @@ def add_inner_products(A: Array, B: Array, out: Array) -> None:
                     if b > a:
                         out[np.uintp(i0 + k), np.uintp(b)] += vs[k]
 
-# %% ../nbs/toolbox/kernels.ipynb #8ed47ec5
-@kernel
+# %% ../nbs/toolbox/kernels.ipynb #c74a3b70
+@inlined
 def _ratio(x: Any, y: Any) -> Any:
     return if_nonnegative(x, x / y, 1)
 
@@ -91,7 +91,7 @@ def dense_numerator_W(X: Array, W: Array, H: Array, out: Array, strip: Array) ->
 
 
 @kernel
-def dense_numerator_H(X: Array, W: Array, H: Array, out: Array, strip: Array) -> float:
+def dense_numerator_H(X: Array, W: Array, H: Array, out: Array, strip: Array, upcoming: Array) -> float:
     "`out += Q @ W.T`; returns the block's KL divergence."
     divergence = 0.0
     for first in range(0, len(X), len(strip)):
@@ -104,12 +104,13 @@ def dense_numerator_H(X: Array, W: Array, H: Array, out: Array, strip: Array) ->
                 q = _ratio(load(x, (j, g)), y)
                 losses += y * (q * log(q) - (q - 1))
                 store(strip, (j, g), q)
+                prefetch(upcoming, (first + j, g))
             divergence += total(losses)
         add_inner_products(strip[: len(x)], W, out[first:])
     return divergence
 
-# %% ../nbs/toolbox/kernels.ipynb #9a44e43c
-@kernel
+# %% ../nbs/toolbox/kernels.ipynb #b10903f2
+@inlined
 def _gene_ratios(rows: Any, gene: int, W: Array, column: int, H: Array, work: Array) -> tuple[Array, Array]:
     "Put the gene's weights in `work[0]`, its model values in `work[1]` and its ratios in `work[2]`."
     starts, samples, values = rows

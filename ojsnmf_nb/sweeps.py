@@ -9,7 +9,7 @@ __all__ = ['look_ahead', 'solve_banded', 'Shared', 'Scratch', 'Sums', 'sweep']
 from typing import Any, NamedTuple
 
 from .arrays import Array
-from .compiling import kernel
+from .compiling import inlined, kernel
 from ojsnmf_nb.kernels import (
     add_inner_products,
     combine_rows,
@@ -19,7 +19,7 @@ from ojsnmf_nb.kernels import (
     sparse_numerator_W,
 )
 from .solver import KEPT_SHARE
-from .vectors import if_nonnegative, lanes, load, maximum, store, total, zero
+from .vectors import if_nonnegative, lanes, load, maximum, minimum, store, total, zero
 
 # %% ../nbs/05c_sweeps.ipynb #c9adb71e
 @kernel
@@ -31,8 +31,8 @@ def look_ahead(W: Array, before: Array, momentum: float, out: Array) -> None:
             change = momentum * (now - then)
             store(out, (a, i), if_nonnegative(change, now + change, now * maximum(1 + change / then, 0.5)))
 
-# %% ../nbs/05c_sweeps.ipynb #9c5a97fc
-@kernel
+# %% ../nbs/05c_sweeps.ipynb #c19680c7
+@inlined
 def solve_banded(coupling: Array, work: Array) -> None:
     "Solve `(diag(work[:, 0]) + coupling) x = work[:, 1]` in each lane, and leave `x` in `work[:, 1]`."
     u = z1 = z2 = inverse1 = inverse2 = zero(work)
@@ -100,9 +100,10 @@ def _step_block(shared: Shared, scratch: Scratch, lift: float, damping: float, o
                 slope = shared.down[t, a] - load(scratch.up, (t, a, i)) + crowded - shared.pull * w
                 for s in range(max(t - 2, 0), min(t + 3, T)):
                     slope += shared.coupling[t, s] * (load(W, (s, a, i)) - w)  # rows of K sum to zero
-                reach = if_nonnegative(slope, w, maximum(w, lift * load(scratch.gene_totals, (t, 0))))
                 force = shared.down[t, a] + 2 * crowded + shared.floor
-                store(banded, (t, 0, 0), damping * force / reach + shared.ridge)
+                softened = maximum(force, 0 - slope) / (lift * load(scratch.gene_totals, (t, 0)))
+                stiffness = if_nonnegative(slope, force / w, minimum(softened, force / w))
+                store(banded, (t, 0, 0), damping * stiffness + shared.ridge)
                 store(banded, (t, 1, 0), slope)
             solve_banded(shared.coupling, banded)
             for t in range(T):
@@ -161,7 +162,8 @@ def sweep(
             for t in range(T):
                 new, out = other[block, t], sums.numerator[group, t]
                 if dense is not None:
-                    sums.losses[group, 0] += dense_numerator_H(dense[block, t], new, H[t], out, scratch.strip)
+                    X, upcoming = dense[block, t], dense[min(block + 1, count - 1), t]
+                    sums.losses[group, 0] += dense_numerator_H(X, new, H[t], out, scratch.strip, upcoming)
                 if rows is not None:
                     sums.losses[group, 0] += sparse_numerator_H(
                         rows, block * width, new, H[t], out, scratch.strip
