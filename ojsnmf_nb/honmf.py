@@ -8,7 +8,6 @@ __all__ = ['TuckerTransformer', 'HONMF', 'OrthogonalTucker']
 # %% ../nbs/10f_honmf.ipynb #8d0b9c90
 import warnings
 from functools import partial
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -17,9 +16,19 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
-from .arrays import DIMS, Array, Seed, check_count, labels_along, read_fit_input, read_new_input
+from ojsnmf_nb.arrays import (
+    DIMS,
+    Array,
+    Seed,
+    check_choice,
+    check_count,
+    labels_along,
+    read_fit_input,
+    read_new_input,
+)
+from .balancing import check_weights
 from .base import Factorization
-from .basis import basis_rows, project
+from .basis import basis_rows, project_rows
 from .hosvd import orthogonal_tucker
 from .parallel import parallel_map, spawn_seeds
 from .tensors import Tucker, check_ranks, to_tensor
@@ -65,19 +74,13 @@ def _restart(
     return fit_tucker(X, match_mean(sizes, X), **settings)
 
 
-def _check_choice(name: str, value: Any, choices: tuple[str, ...]) -> None:
-    if not isinstance(value, str) or value not in choices:
-        raise ValueError(f"{name} must be one of {choices}, not {value!r}.")
-
-
 def _check_settings(model: Any) -> None:
-    _check_choice("loss", model.loss, LOSSES)
-    _check_choice("projection", model.projection, ("auto", "mu", "nnls", "gls"))
-    _check_choice("init", model.init, ("random", "hosvd"))
+    check_choice(model.loss, "loss", LOSSES)
+    check_choice(model.projection, "projection", ("auto", "mu", "nnls", "gls"))
+    check_choice(model.init, "init", ("random", "hosvd"))
     check_count(model.n_init, "n_init")
     check_count(model.max_iter, "max_iter")
-    if not isinstance(model.tol, Real) or not 0 <= float(model.tol) < np.inf:
-        raise ValueError(f"tol must be a number of zero or more, not {model.tol!r}.")
+    check_weights(tol=model.tol)
 
 
 def _best_fit(model: Any, X: Array) -> tuple[Tucker, Array, bool]:
@@ -92,7 +95,7 @@ def _best_fit(model: Any, X: Array) -> tuple[Tucker, Array, bool]:
     fits = parallel_map(restart, seeds, model.n_jobs, model.progress, "restarts")
     best = min(fits, key=lambda fit: fit[1][-1])
     if not best[2] and model.tol > 0:
-        message = f"HONMF stopped after {model.max_iter} sweeps, still improving. Raise max_iter or tol."
+        message = f"HONMF was still improving after {model.max_iter} sweeps. Raise max_iter (--max-iter)."
         warnings.warn(message, ConvergenceWarning, stacklevel=3)
     return best
 
@@ -158,9 +161,15 @@ class HONMF(TuckerTransformer, Factorization):
         "The (sample, component) coefficients of `X`, with the basis held fixed."
         Y = read_new_input(self, X).values.astype(float)
         method = {"ls": "nnls", "kl": "mu"}[self.loss] if self.projection == "auto" else self.projection
-        return project(Y.reshape(len(Y), -1), self._basis(), method, self.loss)
+        return project_rows(Y.reshape(len(Y), -1), self._basis(), method, self.loss)
 
-# %% ../nbs/10f_honmf.ipynb #298c8479
+# %% ../nbs/10f_honmf.ipynb #b61a35a4
+def _complete(study: xr.DataArray) -> xr.DataArray:
+    if gaps := int(np.isnan(study.values).sum()):
+        raise ValueError(f"HOSVD and HOOI need every value, but {gaps:,} are NaN. Impute them, or use HONMF.")
+    return study
+
+
 class OrthogonalTucker(TuckerTransformer):
     """HOSVD or HOOI of a complete (sample, gene, time) study, by TensorLy.
 
@@ -180,21 +189,17 @@ class OrthogonalTucker(TuckerTransformer):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         "Factorize `X`. The labels `y` are not used."
-        _check_choice("method", self.method, ("hooi", "hosvd"))
+        check_choice(self.method, "method", ("hooi", "hosvd"))
         study = read_fit_input(self, X, nonnegative=False)
-        tensor = to_tensor(study)
-        if gaps := int(np.isnan(tensor).sum()):
-            raise ValueError(
-                f"HOSVD and HOOI need every value, but {gaps:,} are NaN. Impute them, or use HONMF."
-            )
+        tensor = to_tensor(_complete(study))
         sweeps = 100 if self.method == "hooi" and tensor.any() else 0
         self._keep(orthogonal_tucker(tensor, check_ranks(self.ranks, tensor.shape), sweeps), study)
         return self
 
     def transform(self, X: Any) -> Array:
         "The (sample, component) coefficients of `X`, with the basis held fixed."
-        Y = read_new_input(self, X, nonnegative=False).values.astype(float)
-        return project(Y.reshape(len(Y), -1), self._basis(), "gls")
+        Y = _complete(read_new_input(self, X, nonnegative=False)).values.astype(float)
+        return project_rows(Y.reshape(len(Y), -1), self._basis(), "gls")
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

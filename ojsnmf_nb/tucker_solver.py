@@ -13,7 +13,7 @@ from .arrays import Array
 from .compiling import compiled
 from .parallel import progress_bar
 from .tensors import Tucker
-from .tucker import TINY, normalize
+from .tucker import TINY, measured_mean, normalize
 
 # %% ../nbs/10d_tucker_solver.ipynb #0efc1623
 @compiled
@@ -27,17 +27,34 @@ def descend(F: Array, A: Array, K: Array, sweeps: int) -> None:
                 continue
             for i in range(count):
                 pull[i] = A[k, i]
-            if count == 1:
-                total = 0.0
-                for b in range(rank):
-                    total += K[k, b] * F[b, 0]
-                pull[0] -= total
-            else:
-                for b in range(rank):
-                    for i in range(count):
-                        pull[i] -= K[k, b] * F[b, i]
+            for b in range(rank):
+                for i in range(count):
+                    pull[i] -= K[k, b] * F[b, i]
             for i in range(count):
                 F[k, i] = max(F[k, i] + pull[i] / K[k, k], 0.0)
+
+# %% ../nbs/10d_tucker_solver.ipynb #f0185d95
+@compiled
+def _descend_core(C: Array, A: Array, GG: Array, UU: Array, SS: Array, sweeps: int) -> None:
+    P, Q, R = C.shape
+    slab, row = np.empty((Q, R)), np.empty(R)
+    for _ in range(sweeps):
+        for p in range(P):
+            slab[:] = 0.0
+            for a, q, r in np.ndindex(P, Q, R):
+                slab[q, r] += GG[p, a] * C[a, q, r]
+            for q in range(Q):
+                row[:] = 0.0
+                for b, r in np.ndindex(Q, R):
+                    row[r] += UU[q, b] * slab[b, r]
+                for r in range(R):
+                    pull, curvature = A[p, q, r], GG[p, p] * UU[q, q] * SS[r, r]
+                    for c in range(R):
+                        pull -= SS[r, c] * row[c]
+                    step = max(pull / curvature, -C[p, q, r]) if curvature > TINY else 0.0
+                    C[p, q, r] += step
+                    slab[q, r] += GG[p, p] * step
+                    row[r] += GG[p, p] * UU[q, q] * step
 
 # %% ../nbs/10d_tucker_solver.ipynb #3bb186d3
 def _sweep_ls(X: Array, M: Array, C: Array, Gt: Array, Ut: Array, St: Array) -> float:
@@ -49,8 +66,7 @@ def _sweep_ls(X: Array, M: Array, C: Array, Gt: Array, Ut: Array, St: Array) -> 
     descend(Ut, (C @ (St @ Z.mT)).sum(axis=0), (GGC @ (St @ St.T) @ C.mT).sum(axis=0), 10)
     UZ, UU = Ut @ Z, Ut @ Ut.T
     descend(St, (C.mT @ UZ).sum(axis=0), (C.mT @ UU @ GGC).sum(axis=0), 10)
-    kronecker = np.einsum("pa,qb,rc->pqrabc", GG, UU, St @ St.T, order="C").reshape(C.size, -1)
-    descend(C.reshape(-1, 1), (UZ @ St.T).reshape(-1, 1), kronecker, 20)
+    _descend_core(C, UZ @ St.T, GG, UU, St @ St.T, 20)
     return float(loss)
 
 # %% ../nbs/10d_tucker_solver.ipynb #7272eb54
@@ -73,7 +89,7 @@ def _sweep_kl(X: Array, M: Array, C: Array, Gt: Array, Ut: Array, St: Array) -> 
 # %% ../nbs/10d_tucker_solver.ipynb #44a28114
 class _Problem:
     def __init__(self, X: Array, start: Tucker, loss: str) -> None:
-        self.loss, self.unit = loss, float(np.nanmean(X)) or 1.0
+        self.loss, self.unit = loss, measured_mean(X) or 1.0
         self.X = np.ascontiguousarray(X.reshape(len(X), -1) / self.unit, float)
         self.gaps = np.flatnonzero(np.isnan(self.X))
         self.X.flat[self.gaps] = 0
