@@ -10,7 +10,7 @@ BIN := $(abspath $(VENV))/bin
 RUNTIME := $(VENV)/.runtime-installed
 DEV := $(VENV)/.dev-installed
 # conda-forge's Quarto finds its parts only in an activated environment.
-WITH_QUARTO := $(if $(wildcard $(SITE_TOOLS)),"$(CONDA)" run -p "$(abspath $(SITE_TOOLS))")
+WITH_QUARTO = $(if $(shell test -d "$(SITE_TOOLS)" && echo yes),"$(CONDA)" run -p "$(abspath $(SITE_TOOLS))")
 export PATH := $(BIN):$(PATH)
 
 .PHONY: help demo test test-install export outputs lint readme site-tools docs preview student slides reproduce bench

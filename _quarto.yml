@@ -1,0 +1,27 @@
+# The website's settings. tools/build_site.py copies this file beside the prepared notebooks, and writes
+# _contents.yml (the pages and the sidebar) from the parts of the course in tools/course.py.
+project:
+  type: website
+  resources: [katex/**, notebooks/**, play/*.js]
+
+metadata-files: [_contents.yml]
+
+website:
+  title: ojsnmf_nb
+  favicon: icon.svg
+  page-navigation: true
+  search: { location: sidebar, type: overlay }
+  sidebar: { style: docked, collapse-level: 1 }
+
+bibliography: references.bib
+link-citations: true
+reference-section-title: References
+lang: en-GB
+
+format:
+  html:
+    theme: [default, theme.scss] # Quarto's named themes fetch web fonts
+    toc: true
+    toc-depth: 2
+    html-table-processing: none
+    grid: { sidebar-width: 270px, body-width: 960px, margin-width: 190px }

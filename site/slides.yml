@@ -1,0 +1,25 @@
+# The slides' settings; tools/build_slides.py uses this file as their _quarto.yml.
+project:
+  type: website
+  resources: [katex/**]
+
+website:
+  favicon: icon.svg
+  search: false
+
+bibliography: references.bib
+suppress-bibliography: true
+lang: en-GB
+
+format:
+  html: default
+  revealjs:
+    theme: [default, slides.scss]
+    width: 1280
+    height: 720
+    echo: true
+    scrollable: true
+    slide-number: true
+    auto-stretch: false
+    code-line-numbers: false
+    html-table-processing: none

@@ -1,0 +1,153 @@
+"""The notebooks in course order, and the parts of a notebook that the other tools work with."""
+
+import ast
+import os
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+ROOT = Path(__file__).resolve().parents[1]
+NBS = ROOT / "nbs"
+
+# A notebook belongs to the first part with a pattern that matches it, and comes in the patterns' order.
+PARTS = {
+    "Start": ["index.ipynb", "guide/quick_start.ipynb"],
+    "The method": ["0[0-3]*.ipynb"],
+    "The library": ["0[4-6]*.ipynb"],
+    "The experiments": ["0[7-9]*.ipynb"],
+    "Tensors": ["1[01]*.ipynb"],
+    "From fit to finding": ["[1-9]*.ipynb"],
+    "Things to play with": ["play/cone.ipynb", "play/bound_steps.ipynb", "play/penalty*", "play/*"],
+    "Project": ["project/*"],
+    "Guide": ["guide/your_data.ipynb", "guide/*"],
+    "Reference": ["reference/notation.ipynb", "reference/*"],
+    "Toolbox": ["toolbox/*"],
+}
+SOLUTION_START = '::: {.callout-tip collapse="true" title="Solution"}'
+
+
+def has_directive(cell: NotebookNode, names: str) -> bool:
+    """Whether a code cell has a `#|` line with one of `names`, which is a regular expression."""
+    return cell.cell_type == "code" and bool(re.search(rf"^#\| *({names})\b", cell.source, re.M))
+
+
+def is_exported(cell: NotebookNode) -> bool:
+    return has_directive(cell, "export[si]?")
+
+
+def is_self_check(cell: NotebookNode) -> bool:
+    return cell.cell_type == "code" and cell.source.startswith("# Self-check")
+
+
+def without_directives(source: str, names: str = r"[\w-]+") -> str:
+    return re.sub(rf"^#\| *({names})\b.*\n?", "", source, flags=re.M).strip("\n")
+
+
+def definitions(source: str) -> dict[str, ast.stmt]:
+    """The functions, classes and constants that a cell defines, by name."""
+    found = {}
+    for node in ast.parse(source).body:
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            found[node.name] = node
+        elif isinstance(node, ast.Assign | ast.AnnAssign):
+            for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+                found |= {name.id: node for name in getattr(target, "elts", [target]) if hasattr(name, "id")}
+    return found
+
+
+@dataclass
+class Page:
+    """A notebook, named by its path within nbs/, and the part of the course that holds it."""
+
+    name: str
+    part: str
+
+    @cached_property
+    def cells(self) -> list[NotebookNode]:
+        return nbformat.read(NBS / self.name, as_version=4).cells
+
+    @property
+    def number(self) -> str:
+        """A lesson's number, such as '02b'; empty for other pages."""
+        return re.match(r"(\d\d[a-z]?(?=_))?", self.name)[0]
+
+    @property
+    def is_lesson(self) -> bool:
+        """Whether the page is taught from: a numbered lesson or a project."""
+        return bool(self.number) or self.part == "Project"
+
+    @cached_property
+    def head(self) -> re.Match:
+        """The `title` and `description` that open the first cell, and its `rest`."""
+        opening = r"# (?P<title>.+)\n+> (?P<description>.+)(?P<rest>(?s:.*))"
+        if not (head := re.match(opening, self.cells[0].source)):
+            raise ValueError(f"nbs/{self.name} must begin with '# Title' and '> one line of description'.")
+        return head
+
+    @property
+    def title(self) -> str:
+        return f"{self.number} · {self.head['title']}" if self.number else self.head["title"]
+
+    @property
+    def prose(self) -> str:
+        return "\n\n".join(cell.source for cell in self.cells if cell.cell_type == "markdown")
+
+    @property
+    def code(self) -> list[NotebookNode]:
+        return [cell for cell in self.cells if cell.cell_type == "code"]
+
+    @cached_property
+    def module(self) -> str | None:
+        targets = (re.search(r"^#\| *default_exp +(\S+)", cell.source, re.M) for cell in self.code)
+        return next((target[1] for target in targets if target), None)
+
+    @cached_property
+    def exports(self) -> dict[str, ast.stmt]:
+        """The definition of each name that goes into the module, private ones included."""
+        return definitions("\n".join(cell.source for cell in self.code if is_exported(cell)))
+
+    @cached_property
+    def imports(self) -> set[tuple[str, str]]:
+        """Each `(module, name)` imported from the package; the module is '' for the package itself."""
+        found = set()
+        for node in (node for cell in self.code for node in ast.walk(ast.parse(cell.source))):
+            if isinstance(node, ast.ImportFrom) and (node.module or "").split(".")[0] == "ojsnmf_nb":
+                found |= {(node.module.partition(".")[2], alias.name) for alias in node.names}
+            elif isinstance(node, ast.Import):
+                found |= {("", a.name.split(".")[1]) for a in node.names if a.name.startswith("ojsnmf_nb.")}
+        return found
+
+    def link(self, target: str) -> str:
+        """The relative address, from this page, of `target` within nbs/."""
+        return Path(os.path.relpath(target, Path(self.name).parent)).as_posix()
+
+    def solution_cells(self) -> set[int]:
+        """The positions of the cells in folded solutions, with the cells that open and close them."""
+        inside, found = False, set()
+        for position, cell in enumerate(self.cells):
+            inside = inside or cell.source.startswith(SOLUTION_START)
+            if inside:
+                found.add(position)
+                inside = cell.source.strip() != ":::"
+        if inside:
+            raise ValueError(f"A solution in nbs/{self.name} never ends. Close it with a cell of only ':::'.")
+        return found
+
+
+def pages(paths: list[str] | None = None) -> list[Page]:
+    """Every notebook in course order, or only those at `paths`."""
+    found: dict[Path, Page] = {}
+    for part, patterns in PARTS.items():
+        for path in (path for pattern in patterns for path in sorted(NBS.glob(pattern))):
+            if path.suffix == ".ipynb":
+                found.setdefault(path, Page(path.relative_to(NBS).as_posix(), part))
+    for path in NBS.rglob("*.ipynb"):
+        if path not in found and ".ipynb_checkpoints" not in path.parts:
+            raise ValueError(f"{path} is in no part of the course. Move it, or add to PARTS in {__file__}.")
+    if unknown := [path for path in paths or [] if Path(path).resolve() not in found]:
+        raise SystemExit(f"{unknown[0]} is not a notebook of the course. Give a path like nbs/00_nmf.ipynb.")
+    return [found[Path(path).resolve()] for path in paths] if paths else list(found.values())
