@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['Array', 'Seed', 'DIMS', 'name_some', 'check_count', 'check_choice', 'as_labelled', 'to_slices', 'from_slices',
-           'labels_along', 'check_values', 'negative_values_error', 'split_sparse', 'numeric_times', 'read_fit_input',
-           'read_new_input']
+           'gene_ranges', 'labels_along', 'check_values', 'negative_values_error', 'split_sparse', 'numeric_times',
+           'read_fit_input', 'read_new_input']
 
 # %% ../nbs/toolbox/arrays.ipynb #f2da2ace
 from numbers import Integral
@@ -62,8 +62,8 @@ def _refuse_text(study: xr.DataArray) -> None:
                     "Put a number there, or NaN if it was not measured."
                 ) from None
 
-# %% ../nbs/toolbox/arrays.ipynb #04ffe448
-def as_labelled(X: Any) -> xr.DataArray:
+# %% ../nbs/toolbox/arrays.ipynb #8e9ca19f
+def as_labelled(X: Any, compact: bool = False) -> xr.DataArray:
     "`X` as a floating-point `(sample, gene, time)` array; a `(sample, gene)` table is one time point."
     if sparse.issparse(X):
         raise TypeError("Sparse input is for KLNMF. Here, pass a dense array: X.toarray().")
@@ -93,6 +93,8 @@ def as_labelled(X: Any) -> xr.DataArray:
         _refuse_text(study)
         study = study.astype(float)
     check_array(study.values[:, :, 0], dtype=None, ensure_all_finite=False)  # refuses empty and complex data
+    if compact and study.dtype.kind in "iu" and study.values.max() < 2**24:
+        return study.astype(np.float32)  # counts of this size are exact in half the memory
     return study if study.dtype in (np.float64, np.float32) else study.astype(float)
 
 # %% ../nbs/toolbox/arrays.ipynb #30e2633d
@@ -104,6 +106,12 @@ def to_slices(X: Any) -> Array:
 def from_slices(X: Array, times: Any = None) -> xr.DataArray:
     "A `(time, gene, sample)` stack as a labelled `(sample, gene, time)` study."
     return xr.DataArray(X.T, dims=DIMS, coords={} if times is None else {"time": np.asarray(times)})
+
+
+def gene_ranges(X: Array) -> list[slice]:
+    "Runs of genes of a `(time, gene, sample)` stack, short enough that temporary arrays stay in the cache."
+    step = max(2**17 // X[:, 0].size, 1)
+    return [slice(first, first + step) for first in range(0, X.shape[1], step)]
 
 
 def labels_along(study: xr.DataArray, *dims: str) -> dict[Any, Any]:
@@ -171,9 +179,9 @@ def _refuse_repeats(study: xr.DataArray) -> None:
             raise ValueError(f"These {dim} labels repeat: {repeated}. Merge or rename them.")
 
 
-def read_fit_input(estimator: Any, X: Any, nonnegative: bool = True) -> xr.DataArray:
+def read_fit_input(estimator: Any, X: Any, nonnegative: bool = True, compact: bool = False) -> xr.DataArray:
     "Check the training data, and note their genes and times on `estimator`."
-    study = as_labelled(X)
+    study = as_labelled(X, compact)
     check_values(study, nonnegative)
     _refuse_repeats(study)
     if (times := numeric_times(study)) is not None:
@@ -185,6 +193,7 @@ def read_fit_input(estimator: Any, X: Any, nonnegative: bool = True) -> xr.DataA
     estimator.genes_in_, estimator.times_in_ = (
         study[d].values if d in study.coords else None for d in DIMS[1:]
     )
+    estimator.time_unit_in_ = study.attrs.get("time_unit", "")
     vars(estimator).pop("feature_names_in_", None)
     if estimator.genes_in_ is not None and all(isinstance(gene, str) for gene in estimator.genes_in_):
         estimator.feature_names_in_ = estimator.genes_in_.astype(object)
@@ -197,10 +206,17 @@ def read_new_input(estimator: Any, X: Any, nonnegative: bool = True) -> xr.DataA
     study, name = as_labelled(X), type(estimator).__name__
     check_values(study, nonnegative)
     _refuse_repeats(study)
+    unit, known_unit = study.attrs.get("time_unit", ""), estimator.time_unit_in_
+    if unit and known_unit and unit != known_unit:
+        raise ValueError(
+            f"These times are in {unit}, but {name} was fitted to {known_unit}. Convert them first."
+        )
     for dim, known, size, noun in [
         ("gene", estimator.genes_in_, estimator.n_features_in_, "features"),
         ("time", estimator.times_in_, estimator.n_times_in_, "times"),
     ]:
+        if dim == "time" and size == study.sizes[dim] == 1:
+            continue  # a model of one time point serves any other
         if known is None or dim not in study.indexes:
             if study.sizes[dim] != size:
                 raise ValueError(

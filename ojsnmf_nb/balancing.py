@@ -12,7 +12,7 @@ from numbers import Real
 
 import numpy as np
 
-from .arrays import Array
+from .arrays import Array, gene_ranges
 from .model import Penalties, objective_terms
 
 # %% ../nbs/04b_balancing.ipynb #1409ba5e
@@ -42,8 +42,9 @@ SPARSITY, SMOOTHNESS, ORTHOGONALITY = 0.05, 3.0, 0.3
 
 def yardstick(X: Array, rank: int) -> float:
     "S: how much of the data one metagene explains at one time."
-    amount = sum(np.fmax(X_t, 0).sum(dtype=float) for X_t in X)
-    return float(amount / max(sum(np.count_nonzero(X_t >= 0) for X_t in X), 1) * X[0].size / rank)
+    amount = sum(np.fmax(X[:, genes], 0).sum(dtype=float) for genes in gene_ranges(X))
+    cells = sum(np.count_nonzero(X[:, genes] >= 0) for genes in gene_ranges(X))
+    return float(amount / max(cells, 1) * X[0].size / rank)
 
 
 def unit_free_penalties(

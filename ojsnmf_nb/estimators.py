@@ -90,6 +90,35 @@ def _given_factor(
         raise ValueError(f"{name} must hold finite values of zero or more, and not only zeros.")
     return values.reshape(shape)
 
+# %% ../nbs/06b_estimators.ipynb #783aa24e
+def _checked_start(model: Any, study: xr.DataArray, W: Any, H: Any) -> Start | None:
+    "Check the settings of `model`, and return the user's own start if there is one."
+    m, n, T = study.shape
+    why = f" here (n_features={n} genes, n_samples={m}" + (f" at {T} times)" if T > 1 else ")")
+    r = check_count(model.n_components, "The rank (n_components, --rank)", min(n, m * T), why)
+    check_count(model.n_init, "n_init")
+    check_count(model.max_iter, "max_iter")
+    check_weights(tol=model.tol)
+    check_choice(model.init, "init", ("joint", "random", "nndsvd", "custom"))
+    if model.init == "custom":
+        W = _given_factor("W", W, (*model._lead, "gene", "metagene"), (T, n, r), study)
+        return W, _given_factor("H", H, (*model._lead, "metagene", "sample"), (T, r, m), study)
+    if W is not None or H is not None:
+        raise ValueError(f"W and H need init='custom', not {model.init!r}.")
+    return None
+
+# %% ../nbs/06b_estimators.ipynb #af24fd0d
+def _largest_first(W: Array, H: Array) -> Start:
+    order = np.argsort(-(W.sum(axis=1) * H.sum(axis=2)).sum(axis=0), kind="stable")
+    return W[:, :, order], H[:, order]
+
+
+def _labelled(A: Array, study: xr.DataArray, lead: tuple[str, ...], *last: str) -> xr.DataArray:
+    dims = (*lead, *last)
+    coords = labels_along(study if lead else study.isel(time=0), *dims)
+    coords["metagene"] = np.arange(A.shape[1 + last.index("metagene")])
+    return xr.DataArray(A if lead else A[0], coords, dims, "weight" if "gene" in dims else "activity")
+
 # %% ../nbs/06b_estimators.ipynb #79652f82
 class _KLFit(Factorization):
     "Fitting, for both estimators."
@@ -107,27 +136,6 @@ class _KLFit(Factorization):
     _problem: Callable[..., Problem]
     _run: Callable[..., _Run]
 
-    def _check(self, study: xr.DataArray, W: Any, H: Any) -> Start | None:
-        "Check the settings, and return the user's own start if there is one."
-        m, n, T = study.shape
-        why = f" here (n_features={n} genes, n_samples={m}" + (f" at {T} times)" if T > 1 else ")")
-        r = check_count(
-            self.n_components,
-            "The rank (n_components, --rank)",
-            min(n, m * T),
-            why,
-        )
-        check_count(self.n_init, "n_init")
-        check_count(self.max_iter, "max_iter")
-        check_weights(tol=self.tol)
-        check_choice(self.init, "init", ("joint", "random", "nndsvd", "custom"))
-        if self.init == "custom":
-            W = _given_factor("W", W, (*self._lead, "gene", "metagene"), (T, n, r), study)
-            return W, _given_factor("H", H, (*self._lead, "metagene", "sample"), (T, r, m), study)
-        if W is not None or H is not None:
-            raise ValueError(f"W and H need init='custom', not {self.init!r}.")
-        return None
-
     def _restart(self, X: Any, problem: Problem, fixed: Start | None, task: tuple[int, int]) -> _Run:
         threads = thread_count(self.n_jobs)
         with progress_bar(type(self).__name__, None, self.progress and self.n_init == 1) as bar:
@@ -138,18 +146,19 @@ class _KLFit(Factorization):
     def fit(self, X: Any, y: Any = None, W: Any = None, H: Any = None) -> Self:
         "Find the metagenes of `X`. `y` is ignored; `W` and `H` are the start for `init='custom'`."
         with all_or_nothing(self):
-            run = self._fit(X, W, H)
-        if self.tol and not run.converged:
-            message = (
-                f"The fit had not converged after {self.n_iter_} iterations. Raise max_iter (--max-iter)."
-            )
+            self._fit(X, W, H)
+        if self.tol and not self.converged_:
+            message = f"Not converged after {self.n_iter_} iterations. Raise max_iter (--max-iter)."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         return self
 
-    def _fit(self, X: Any, W: Any, H: Any) -> _Run:
+    def _fit(self, X: Any, W: Any, H: Any) -> None:
         X, stored = split_sparse(X) if self._takes_sparse else (X, None)
-        study = read_fit_input(self, X)
-        fixed, data = self._check(study, W, H), study.values.T if stored is None else stored.T.tocsr()
+        study = read_fit_input(self, X, compact=True)
+        fixed, data = (
+            _checked_start(self, study, W, H),
+            study.values.T if stored is None else stored.T.tocsr(),
+        )
         totals = totals_of(data)
         if not totals.gene_cells.any():
             raise ValueError("Every value is NaN, so there is nothing to fit.")
@@ -161,29 +170,13 @@ class _KLFit(Factorization):
         restart = partial(self._restart, data, self._problem(study, fixed, seeds[0]), fixed)
         runs = parallel_map(restart, enumerate(seeds), self.n_jobs, self.progress, "restarts")
         best = min(runs, key=lambda run: run.history[-1])
-        self._keep(best, study, totals.visit_cells == 0)
-        self.input_ndim_ = 3 if study.sizes["time"] > 1 or getattr(X, "ndim", 2) == 3 else 2
-        return best
-
-    def _keep(self, run: _Run, study: xr.DataArray, missed: Array) -> None:
-        W, H = run.W, run.H
-        if self.init != "custom":
-            order = np.argsort(-(W.sum(axis=1) * H.sum(axis=2)).sum(axis=0), kind="stable")
-            W, H = W[:, :, order], H[:, order]
+        W, H = best[:2] if self.init == "custom" else _largest_first(best.W, best.H)
+        H = np.where(totals.visit_cells[:, None] > 0, H, np.nan)
         self.W_ = _labelled(W, study, self._lead, "gene", "metagene")
-        self.H_ = _labelled(np.where(missed[:, None], np.nan, H), study, self._lead, "metagene", "sample")
-        self.objective_history_, self.n_iter_, self.converged_ = (
-            run.history,
-            len(run.history) - 1,
-            run.converged,
-        )
-
-# %% ../nbs/06b_estimators.ipynb #94d3d083
-def _labelled(A: Array, study: xr.DataArray, lead: tuple[str, ...], *last: str) -> xr.DataArray:
-    dims = (*lead, *last)
-    coords = labels_along(study if lead else study.isel(time=0), *dims)
-    coords["metagene"] = np.arange(A.shape[1 + last.index("metagene")])
-    return xr.DataArray(A if lead else A[0], coords, dims, "weight" if "gene" in dims else "activity")
+        self.H_ = _labelled(H, study, self._lead, "metagene", "sample")
+        self.objective_history_, self.converged_ = best.history, best.converged
+        self.n_iter_ = len(best.history) - 1
+        self.input_ndim_ = 3 if study.sizes["time"] > 1 or getattr(X, "ndim", 2) == 3 else 2
 
 # %% ../nbs/06b_estimators.ipynb #99fbb686
 class _KLModel(_KLFit):

@@ -15,7 +15,7 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.extmath import randomized_svd
 
-from .arrays import Array, Seed, check_choice
+from .arrays import Array, Seed, check_choice, gene_ranges
 from .nmf import TINY, update_H, update_W
 from .parallel import one_library_thread, spawn_seeds
 
@@ -36,14 +36,17 @@ def random_start(X: Array, rank: int, random_state: Seed = None, first: str = "W
     W = update_W(X, W, H)
     return W, update_H(X, W, H)
 
-# %% ../nbs/04a_starts.ipynb #e443df32
+# %% ../nbs/04a_starts.ipynb #01bb1455
 def _gene_means(X: Array) -> Array:
-    amounts = sum(np.fmax(X_t, 0).sum(axis=1, dtype=float) for X_t in X)
-    return np.asarray(amounts / np.maximum(sum((X_t >= 0).sum(axis=1) for X_t in X), 1))
+    return np.concatenate([_measured_mean(X[:, genes]) for genes in gene_ranges(X)])
 
 
-def _filled(X_t: Array, means: Array) -> Array:
-    return np.where(np.isnan(X_t), means[:, None], X_t)
+def _measured_mean(X: Array) -> Array:
+    return np.asarray(np.fmax(X, 0).sum(axis=(0, 2), dtype=float) / np.maximum((X >= 0).sum(axis=(0, 2)), 1))
+
+
+def _filled(X: Array, means: Array) -> Array:
+    return np.where(np.isnan(X), means[:, None], X)
 
 
 def nndsvd_start(X: Array, rank: int) -> tuple[Array, Array]:
@@ -68,11 +71,11 @@ def gene_profiles(X: Array, level: bool) -> Array:
     "Each gene's square-rooted values at all times side by side; if `level`, without its own trend in time."
     (T, n, m), means = X.shape, _gene_means(X)
     profiles, unit = np.empty((n, T, m), np.float32), means.mean() + TINY
-    for t in range(T):
-        values = _filled(X[t], means).astype(float, copy=False)
-        trend = (values.mean(axis=1) + means / 10) / (means + TINY) if level else np.ones(n)
-        values /= (unit * trend[:, None]) + TINY
-        profiles[:, t] = values
+    for genes in gene_ranges(X):
+        values, mean = _filled(X[:, genes], means[genes]), means[genes, None]
+        trend = (values.mean(axis=2, keepdims=True) + mean / 10) / (mean + TINY) if level else 1
+        values /= unit * trend + TINY
+        profiles[genes] = values.swapaxes(0, 1)
     return np.sqrt(profiles, out=profiles).reshape(n, -1)
 
 # %% ../nbs/04a_starts.ipynb #e6397b27
@@ -95,7 +98,7 @@ def _from_clusters(X: Any, clusters: Array, means: Array, rank: int) -> tuple[Ar
     if sparse.issparse(X):
         totals = (member.T @ X)[None]
     else:
-        totals = np.array([member.T @ _filled(X_t, means) for X_t in X])
+        totals = sum(member[genes].T @ _filled(X[:, genes], means[genes]) for genes in gene_ranges(X))
     H = (totals + 1e-3 * totals.mean(axis=1, keepdims=True)) / W.sum(axis=0)[:, None]
     return np.broadcast_to(W, (len(H), *W.shape)), H
 
@@ -117,9 +120,12 @@ def joint_start(X: Any, rank: int, random_state: Seed = None, level: bool = True
     with warnings.catch_warnings(), one_library_thread():
         warnings.simplefilter("ignore", ConvergenceWarning)  # an empty cluster does no harm
         points, weights = gene_directions(profiles, rank, seed), (means + TINY) / (means.max() + TINY) + 1e-12
-        clusters = KMeans(rank, n_init=5, tol=1e-3, random_state=seed).fit_predict(
-            points, sample_weight=weights
-        )
+        k_means = KMeans(rank, n_init=5, tol=1e-3, random_state=seed)
+        if len(points) > (enough := max(5000, 100 * rank)):
+            k_means.fit(np.random.default_rng(seed).choice(points, enough, p=weights / weights.sum()))
+        else:
+            k_means.fit(points, sample_weight=weights)
+        clusters = k_means.predict(points)
         return _from_clusters(X, clusters, means, rank)
 
 # %% ../nbs/04a_starts.ipynb #bfd4a50e

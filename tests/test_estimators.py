@@ -48,7 +48,9 @@ def assert_finite(model):
     assert all(np.isfinite(A).all() for A in (model.W_, model.H_, model.objective_history_))
 
 
-@parametrize_with_checks([OJSNMF(random_state=0), KLNMF(random_state=0), KLNMF(projection="nnls", random_state=0)])
+@parametrize_with_checks(
+    [OJSNMF(random_state=0), KLNMF(random_state=0), KLNMF(projection="nnls", random_state=0)]
+)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
@@ -79,12 +81,16 @@ def test_history_ends_at_the_papers_objective_with_uneven_times(study):
 def test_times_may_come_shuffled_or_as_dates(study):
     dated = study.assign_coords(time=np.datetime64("2020-01-01") + study.time.values.astype("timedelta64[D]"))
     expected = OJSNMF(3, random_state=0).fit(study).W_.values
-    np.testing.assert_allclose(OJSNMF(3, random_state=0).fit(dated[:, :, [2, 0, 3, 1]]).W_, expected, atol=1e-6)
+    np.testing.assert_allclose(
+        OJSNMF(3, random_state=0).fit(dated[:, :, [2, 0, 3, 1]]).W_, expected, atol=1e-6
+    )
 
 
 def test_solver_mu_is_algorithm_1(study):
     W, H = random_start(study.values.T, 3, 0)
-    model = OJSNMF(3, penalties="balanced", solver="mu", init="custom", max_iter=30, tol=0).fit(study, W=W, H=H)
+    model = OJSNMF(3, penalties="balanced", solver="mu", init="custom", max_iter=30, tol=0).fit(
+        study, W=W, H=H
+    )
     expected = algorithm1(study.values.T, W, H, balanced_penalties(study.values.T, W, H), 30)
     for mine, theirs in zip((model.W_, model.H_, model.objective_history_), expected):
         np.testing.assert_allclose(mine, theirs)
@@ -95,7 +101,9 @@ def test_solver_mu_is_algorithm_1(study):
 @pytest.mark.parametrize("penalties", [None, "balanced", (1, 100, 50), (0, 0, 0), (1, 100, 0)])
 def test_every_start_works_with_every_kind_of_penalty(study, solver, init, penalties):
     study[0, :5] = np.nan
-    model = OJSNMF(3, penalties=penalties, solver=solver, init=init, max_iter=40, tol=0, random_state=0).fit(study)
+    model = OJSNMF(3, penalties=penalties, solver=solver, init=init, max_iter=40, tol=0, random_state=0).fit(
+        study
+    )
     assert_finite(model)
     assert model.objective_history_[-1] < model.objective_history_[0]
 
@@ -175,7 +183,10 @@ def test_missed_visits_have_nan_activities(study, solver):
 
 @pytest.mark.parametrize(
     ("value", "message"),
-    [(-1, "Negative values in data: .*'s2', gene 'g5'.*unlog2.*split.*floor"), (np.inf, "'s2', gene 'g5'.*infinity")],
+    [
+        (-1, "Negative values in data: .*'s2', gene 'g5'.*unlog2.*split.*floor"),
+        (np.inf, "'s2', gene 'g5'.*infinity"),
+    ],
 )
 def test_bad_values_are_refused_with_their_place(kind, X, value, message):
     model = kind(2, random_state=0).fit(X)
@@ -255,7 +266,9 @@ def test_new_genes_are_matched_by_name(kind, X):
     model = kind(3, random_state=0).fit(X)
     np.testing.assert_allclose(model.transform(X[:, ::-1]), model.transform(X))
     kept = np.arange(30) % 3 > 0
-    np.testing.assert_allclose(model.transform(X[:, kept]), model.transform(X.where(X.gene.isin(X.gene[kept]))))
+    np.testing.assert_allclose(
+        model.transform(X[:, kept]), model.transform(X.where(X.gene.isin(X.gene[kept])))
+    )
 
 
 @pytest.mark.parametrize("projection", ["mu", "pinv", "pinv_clipped", "nnls"])
@@ -312,3 +325,14 @@ def test_sparse_input_is_never_made_dense():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < X.shape[0] * X.shape[1] / 4
+
+
+def test_a_model_of_one_time_point_serves_another(study):
+    model = KLNMF(3, random_state=0).fit(study.sel(time=0))
+    np.testing.assert_array_equal(model.transform(study.sel(time=4)), model.transform(study.values[:, :, 2]))
+
+
+def test_times_in_another_unit_are_refused(study):
+    model = OJSNMF(3, random_state=0).fit(study.assign_attrs(time_unit="days"))
+    with pytest.raises(ValueError, match="in hours.*fitted to days"):
+        model.transform(study.assign_attrs(time_unit="hours"))

@@ -61,7 +61,9 @@ def test_the_unit_does_not_matter(factor):
 @pytest.mark.parametrize("orthogonality", [0, 0.001, 0.3])
 def test_smoothness_cannot_be_escaped(orthogonality):
     X = drifting_counts(random_state=2)[0].T
-    fits = [OJSNMF(5, smoothness=s, orthogonality=orthogonality, random_state=0).fit(X) for s in (0.1, 1, 10, 100)]
+    fits = [
+        OJSNMF(5, smoothness=s, orthogonality=orthogonality, random_state=0).fit(X) for s in (0.1, 1, 10, 100)
+    ]
     distances = np.array([neighbour_distance(fit.W_.values) for fit in fits])
     assert (distances[1:] < 0.7 * distances[:-1]).all()
     assert all(np.linalg.norm(fit.W_, axis=1).min() > 0.8 for fit in fits)

@@ -111,7 +111,9 @@ def test_threads_give_the_same_bits(stored):
     assert all(np.array_equal(a, b) for other in others for a, b in zip(one, other))
 
 
-@pytest.mark.parametrize("view", [lambda A: A, lambda A: A.T, lambda A: A[::2, ::-1, 1:], lambda A: A[:1, :1]])
+@pytest.mark.parametrize(
+    "view", [lambda A: A, lambda A: A.T, lambda A: A[::2, ::-1, 1:], lambda A: A[:1, :1]]
+)
 def test_layout_takes_any_memory_order(view):
     A = view(np.random.default_rng(0).random((5, 700, 9)))
     blocks = to_blocks(A, np.ones(A.shape[1], bool), 1.0, np.float64)
