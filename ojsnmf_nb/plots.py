@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 from matplotlib.axes import Axes
+from matplotlib.colors import PowerNorm
 from matplotlib.ticker import MaxNLocator
 
 from .arrays import Array, as_labelled, check_count, name_some
@@ -56,7 +57,9 @@ def plot_metagene(W: xr.DataArray, metagene: int, n_genes: int = 15, ax: Axes | 
         ax.barh(range(len(top)), weights.values[top, 0], color=COLORS[0])
         ax.set(xlabel="weight", ylim=(len(top) - 0.5, -0.5))
     else:
-        image = ax.imshow(weights.values[top], COLORMAP, aspect="auto", vmin=0, interpolation="none")
+        image = ax.imshow(
+            weights.values[top], COLORMAP, PowerNorm(0.5, 0), aspect="auto", interpolation="none"
+        )
         ax.figure.colorbar(image, ax=ax, label="weight")
         _label_some(ax.xaxis, weights["time"].values, 5 if weights["time"].dtype.kind in "iuf" else 3)
         ax.set_xlabel("time")
