@@ -71,7 +71,7 @@ def _gene_rows(Z: Array) -> Array:
 def _borrow_from_samples(Z: Array, donors: Array, k: int) -> Array:
     distances = nan_euclidean_distances(Z.reshape(len(Z), -1), donors.reshape(len(donors), -1))
     distances = np.nan_to_num(distances, nan=np.inf)  # nothing measured in common
-    attended, guess = ~np.isnan(donors).all(axis=1), np.zeros_like(Z)
+    attended, guess = np.asarray(~np.isnan(donors).all(axis=1)), np.zeros_like(Z)
     for j, t in np.argwhere(np.isnan(Z).any(axis=1)):
         present = np.flatnonzero(attended[:, t])
         nearest = present[np.argsort(distances[j, present], kind="stable")[:k]]
