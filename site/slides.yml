@@ -8,7 +8,7 @@ website:
   search: false
 
 bibliography: references.bib
-suppress-bibliography: true
+reference-section-title: References
 lang: en-GB
 
 format:

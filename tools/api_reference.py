@@ -3,6 +3,7 @@
 import ast
 import re
 import textwrap
+from importlib import import_module
 from itertools import groupby
 
 from course import Page, definitions
@@ -17,13 +18,21 @@ def public(names: dict[str, ast.stmt]) -> list[str]:
     return [name for name in names if not name.startswith("_")]
 
 
-def parameters(function: ast.FunctionDef) -> str:
-    return re.sub(r"^(self|cls)(, |$)", "", ast.unparse(function.args))
+def parameters(function: ast.FunctionDef, module: str) -> str:
+    """The list of parameters, in which a default that is a named number shows its value."""
+    numbers = vars(import_module(f"ojsnmf_nb.{module}"))
+    listed = re.sub(r"^(self|cls)(, |$)", "", ast.unparse(function.args))
+    return re.sub(
+        r"(?<==)[A-Z_]+\b",
+        lambda name: str(numbers[name[0]]) if isinstance(numbers.get(name[0]), int | float) else name[0],
+        listed,
+    )
 
 
 def signature(name: str, listed: str, returns: ast.expr | None = None) -> str:
     ending = f" -> {ast.unparse(returns)}" if returns else ""
-    lines = textwrap.wrap(f"{name}({listed}){ending}".replace(": ", ":\0"), 80, subsequent_indent="    ")
+    glued = re.sub(r"(?<!,) ", "\0", f"{name}({listed}){ending}")  # so that lines break only after commas
+    lines = textwrap.wrap(glued, 90, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False)
     return "```python\n" + "\n".join(lines).replace("\0", " ") + "\n```"
 
 
@@ -101,12 +110,12 @@ class Reference:
     def describe_class(self, page: Page, node: ast.ClassDef) -> list[str]:
         methods = self.methods(page, node)
         fields = [ast.unparse(item) for item in node.body if isinstance(item, ast.AnnAssign)]
-        listed = parameters(methods["__init__"]) if "__init__" in methods else ", ".join(fields)
+        listed = parameters(methods["__init__"], page.module) if "__init__" in methods else ", ".join(fields)
         blocks = [signature(f"class {node.name}", listed), docstring(node)]
         for position, name in enumerate(public(methods)):
             method = methods[name]
             is_property = any("property" in ast.unparse(line) for line in method.decorator_list)
-            call = name if is_property else f"{name}({parameters(method)})"
+            call = name if is_property else f"{name}({parameters(method, page.module)})"
             text = " ".join(docstring(method).split()) or "As in scikit-learn."
             blocks += ["**Methods**"] * (position == 0) + [f"`{call}`\n:   {text}"]
         return blocks
@@ -116,7 +125,7 @@ class Reference:
         if isinstance(node, ast.ClassDef):
             blocks = self.describe_class(page, node)
         elif isinstance(node, ast.FunctionDef):
-            blocks = [signature(name, parameters(node), node.returns), docstring(node)]
+            blocks = [signature(name, parameters(node, page.module), node.returns), docstring(node)]
         else:
             blocks = [f"```python\n{textwrap.shorten(ast.unparse(node), 160, placeholder=' …')}\n```"]
         places = f"Defined in [{page.title}](../{page.name}#source-{name})."

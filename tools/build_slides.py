@@ -47,11 +47,6 @@ def pieces(page: Page) -> Iterator[str | NotebookNode]:
             yield shown
 
 
-def lead_in(paragraph: str) -> str:
-    """The last sentence of a paragraph, which introduces what follows it."""
-    return re.split(r"(?<=[a-z$)\]][.?])\s+(?=[A-Z@`])", paragraph)[-1]
-
-
 def slide_cells(page: Page) -> list[NotebookNode]:
     slides, notes, heading, waiting = [], [], page.head["title"], []
     for piece in pieces(page):
@@ -60,9 +55,11 @@ def slide_cells(page: Page) -> list[NotebookNode]:
             heading = piece.lstrip("# ")
         elif is_text and not piece.startswith(SHOWN):
             waiting.append(piece)
+        elif is_text and piece.startswith("::: {.proof}") and slides and not waiting:
+            slides[-1].append(new_markdown_cell(piece))
         else:
             introduced = waiting and not (is_text and piece.startswith((":::", "**")))
-            opening = f"## {heading}\n\n{lead_in(waiting[-1]) if introduced else ''}"
+            opening = f"## {heading}\n\n{waiting[-1] if introduced else ''}"
             slides.append([new_markdown_cell(opening), new_markdown_cell(piece) if is_text else piece])
             notes.append(waiting)
             waiting = []

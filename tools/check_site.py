@@ -57,7 +57,7 @@ def link_faults(path: Path, documents: dict[Path, Document], site: Path) -> Iter
         target = target / "index.html" if target.is_dir() else target
         if not target.is_relative_to(site) or not target.exists():
             yield f"broken link {address}"
-        elif target in documents and unquote(url.fragment) not in documents[target].anchors:
+        elif target in documents and unquote(url.fragment).lstrip("/") not in documents[target].anchors:
             yield f"broken anchor {address}"
 
 

@@ -110,6 +110,6 @@ export function plot({ title, x, y, height = 300, left = 52 }) {
 export function bars({ title, names, values, x, label, color, left }) {
   const ticks = names.map((name, k) => [k, name]);
   const panel = plot({ title, x, y: { label, range: [names.length - 0.5, -0.5], ticks }, left });
-  values.forEach((value, k) => panel.box([0, value], [k - 0.35, k + 0.35], color));
+  values.forEach((value, k) => panel.box([0, Math.max(value, 0)], [k - 0.35, k + 0.35], color));
   return panel;
 }

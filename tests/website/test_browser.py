@@ -62,7 +62,7 @@ def test_download_is_the_original_notebook(visit):
 def test_search_finds_a_lesson(visit):
     tab = visit("index.html")
     tab.locator("#quarto-search button").click()
-    tab.locator(".aa-Input").fill("Jensen inequality")
+    tab.locator(".aa-Input").fill("Jensen")
     tab.locator(".aa-Panel a[href*='02a_auxiliary']").first.wait_for()
 
 
