@@ -71,10 +71,10 @@ $(VENV)/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed. Name one: make PYTHON=python3.12 ...")'
 	$(PYTHON) -m venv "$(VENV)"
 
-$(RUNTIME): settings.ini pyproject.toml | $(VENV)/pyvenv.cfg
+$(RUNTIME): settings.ini | $(VENV)/pyvenv.cfg
 	"$(BIN)/python" -m pip install --quiet --disable-pip-version-check --editable .
 	@touch $@
 
-$(DEV): settings.ini pyproject.toml | $(VENV)/pyvenv.cfg
+$(DEV): settings.ini | $(VENV)/pyvenv.cfg
 	"$(BIN)/python" -m pip install --quiet --disable-pip-version-check --editable ".[dev]"
 	@touch $@ $(RUNTIME)

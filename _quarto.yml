@@ -24,4 +24,5 @@ format:
     toc: true
     toc-depth: 2
     html-table-processing: none
+    tbl-colwidths: false
     grid: { sidebar-width: 270px, body-width: 960px, margin-width: 190px }

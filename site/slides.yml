@@ -23,3 +23,4 @@ format:
     auto-stretch: false
     code-line-numbers: false
     html-table-processing: none
+    tbl-colwidths: false

@@ -9,6 +9,7 @@ from pathlib import Path
 import nbformat
 from course import NBS, ROOT, without_directives
 from nbformat import NotebookNode
+from run_notebooks import KERNEL
 
 HOW_TO_GET = """\
 The website and the slides need Quarto and KaTeX, and `{missing}` is not on PATH. Either
@@ -52,10 +53,9 @@ def write_notebook(folder: Path, name: str, options: dict, cells: list[NotebookN
     """Write the page `name`, with `options` as its front matter."""
     katex = "../" * name.count("/") + "katex/"
     head = front_matter(options | {"html-math-method": {"method": "katex", "url": katex}})
-    kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
     cells = [nbformat.v4.new_raw_cell(head), *cells]
     (folder / name).parent.mkdir(exist_ok=True)
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), folder / name)
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": KERNEL}), folder / name)
 
 
 def render(folder: Path, destination: Path) -> None:
