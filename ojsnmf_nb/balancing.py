@@ -36,8 +36,8 @@ def balanced_penalties(X: Array, W: Array, H: Array, shares: Sequence[float] = (
             )
     return Penalties(*(float(share * loss / term) if share else 0.0 for share, term in zip(shares, terms)))
 
-# %% ../nbs/04b_balancing.ipynb #5df067de
-SPARSITY, SMOOTHNESS, ORTHOGONALITY = 0.05, 3.0, 0.3
+# %% ../nbs/04b_balancing.ipynb #f1214f65
+SPARSITY, SMOOTHNESS, ORTHOGONALITY = 0.005, 3.0, 0.3
 
 
 def yardstick(X: Array, rank: int) -> float:

@@ -8,12 +8,23 @@ __all__ = ['Function', 'compiled', 'kernel', 'inlined']
 # %% ../nbs/toolbox/compiling.ipynb #f5e49aa7
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 
+import ojsnmf_nb
+
 # %% ../nbs/toolbox/compiling.ipynb #01320c44
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@cache
+def _compiled_sources() -> str:
+    sources = [path.read_bytes() for path in sorted(Path(ojsnmf_nb.__file__).parent.glob("*.py"))]
+    return sha256(b"".join(source for source in sources if b"from .compiling import" in source)).hexdigest()
 
 
 def compiled(function: Function, **options: Any) -> Function:
@@ -22,6 +33,8 @@ def compiled(function: Function, **options: Any) -> Function:
     dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
     with suppress(RuntimeError):
         dispatcher.enable_caching()
+        index = dispatcher._cache._cache_file
+        index._source_stamp = index._source_stamp, _compiled_sources()
     return cast(Function, dispatcher)
 
 # %% ../nbs/toolbox/compiling.ipynb #0fe1ac14

@@ -136,6 +136,10 @@ class _KLFit(Factorization):
     _problem: Callable[..., Problem]
     _run: Callable[..., _Run]
 
+    def _revised(self, problem: Problem, W: Array) -> Problem | None:
+        "A problem to solve instead, if the result `W` shows that this one will not do."
+        return None
+
     def _restart(self, X: Any, problem: Problem, fixed: Start | None, task: tuple[int, int]) -> _Run:
         threads = thread_count(self.n_jobs)
         with progress_bar(type(self).__name__, None, self.progress and self.n_init == 1) as bar:
@@ -160,16 +164,19 @@ class _KLFit(Factorization):
             study.values.T if stored is None else stored.T.tocsr(),
         )
         totals = totals_of(data)
-        if not totals.gene_cells.any():
+        if not totals.visit_cells.any():
             raise ValueError("Every value is NaN, so there is nothing to fit.")
         if self.init == "nndsvd":
             if stored is not None:
                 raise ValueError("init='nndsvd' needs dense data. For sparse data use 'joint' or 'random'.")
             fixed = nndsvd_start(data, self.n_components)
         seeds = spawn_seeds(self.random_state, self.n_init if fixed is None else 1)
-        restart = partial(self._restart, data, self._problem(study, fixed, seeds[0]), fixed)
-        runs = parallel_map(restart, enumerate(seeds), self.n_jobs, self.progress, "restarts")
-        best = min(runs, key=lambda run: run.history[-1])
+        problem: Problem | None = self._problem(study, fixed, seeds[0])
+        while problem is not None:
+            restart = partial(self._restart, data, problem, fixed)
+            runs = parallel_map(restart, enumerate(seeds), self.n_jobs, self.progress, "restarts")
+            best = min(runs, key=lambda run: run.history[-1])
+            problem = self._revised(problem, best.W)
         W, H = best[:2] if self.init == "custom" else _largest_first(best.W, best.H)
         H = np.where(totals.visit_cells[:, None] > 0, H, np.nan)
         self.W_ = _labelled(W, study, self._lead, "gene", "metagene")
@@ -233,6 +240,7 @@ class OJSNMF(_KLModel):
 
     Takes a `(sample, gene, time)` array, or a `DataArray` with those names in any order. A `(sample, gene)`
     table is one time point. NaN means not measured. Numeric time labels weight neighbours by distance.
+    A gap costs nothing unless the model puts more there than twice the gene's largest value.
 
     Parameters
     ----------
@@ -265,7 +273,8 @@ class OJSNMF(_KLModel):
     H_ : DataArray (time, metagene, sample)
         Their activities; NaN for a missed visit.
     penalties_, anchor_ : Penalties, float
-        The (λ, α, γ) in force, and the extra hold κ on the lengths, which is zero at the default strengths.
+        The (λ, α, γ) in force, and the extra hold κ on the lengths, which is zero at the default
+        strengths unless the data are very noisy.
     objective_history_, n_iter_, converged_ : ndarray, int, bool
         The objective at the start and after each iteration, their number, and whether it met `tol`.
     """
@@ -309,6 +318,13 @@ class OJSNMF(_KLModel):
         else:
             raise ValueError(f"penalties must be (λ, α, γ), 'balanced' or None, not {self.penalties!r}.")
         return Problem(self.penalties_, numeric_times(study), self.anchor_)
+
+    def _revised(self, problem: Problem, W: Array) -> Problem | None:
+        hold, shortest = self.penalties_.gamma + self.anchor_, np.einsum("tia,tia->ta", W, W).min() ** 0.5
+        if self.penalties is not None or self.solver == "mu" or shortest > 0.8 or not hold:
+            return None
+        self.anchor_ += 4 * hold
+        return problem._replace(anchor=self.anchor_)
 
     def _run(
         self, X: Array, problem: Problem, start: Start | None, seed: int, threads: int, tick: Any

@@ -17,7 +17,7 @@ from .arrays import Array
 from .compiling import kernel
 from .layout import Totals, from_blocks, to_blocks, to_rows, totals_of
 from .model import Penalties, neighbour_weights
-from .solver import Problem, descend
+from .solver import KEPT_SHARE, Problem, descend
 from .sweeps import Scratch, Shared, Sums, sweep
 from .vectors import aligned_zeros
 
@@ -118,13 +118,13 @@ class FastStepper:
         floor, self.pool = 1e-14 if dtype == np.float32 else 1e-60, pool
         self.weights = tuple(float(dtype(w / self.unit)) for w in (*problem.penalties, problem.anchor))
         _, alpha, gamma, anchor = self.weights
-        W = to_blocks(W, totals.gene_cells > 0, 1.0, dtype)
+        W = to_blocks(W, dtype)
         np.maximum(W, floor, out=W)
         H = np.maximum(H.mT * (totals.visit_cells[:, :, None] > 0) / self.unit, floor).astype(
             dtype, order="C"
         )
         if sparse.issparse(X):
-            self.data: Any = None, to_rows(X, W.size // r, 1 / self.unit, dtype)
+            self.data: Any = None, to_rows(X, W.size // r, dtype, totals)
             H = np.pad(H, [(0, 0), (0, 0), (0, -r % 16)])
             strip, summed_as, cells, most = (
                 (3, 16 * (max(m, r) // 16 + 2)),
@@ -133,7 +133,7 @@ class FastStepper:
                 X.nnz / H.size / 2,
             )
         else:
-            self.data = to_blocks(X, totals.gene_cells > 0, 1 / self.unit, dtype), None
+            self.data = to_blocks(X, dtype, totals), None
             strip, summed_as, cells, most = (16, W.shape[3]), float, X.size, 32
         groups = min(len(W), 2 ** int(np.log2(np.clip(most, 2, 32))))
         threads = min(threads, groups, 1 + cells * (r + 10) // 4_000_000)  # waking a thread has its price
@@ -143,7 +143,7 @@ class FastStepper:
         self.sums = Sums(*(aligned_zeros((groups, *A.shape), A.dtype) for A in self.now[3:]))
         matrices = np.zeros((T, r)), np.zeros((T, r, r)), problem.coupling(T) / self.unit
         small: Any = [A.astype(dtype) for A in (*matrices, neighbour_weights(T, problem.times))]
-        constants: Any = 2 * (gamma + anchor), floor, 10 * float(np.finfo(dtype).eps) * alpha
+        constants: Any = 2 * (gamma + anchor), KEPT_SHARE, floor, 10 * float(np.finfo(dtype).eps) * alpha
         self.shared = [Shared._make([point.H, *small, *constants]) for point in (self.other, self.now)]
         self.value = self._measure(0.0, 0.0, 0.0)
         self.keep()

@@ -13,7 +13,7 @@ import numpy as np
 
 from .arrays import Array
 from .compiling import inlined, kernel
-from .vectors import if_nonnegative, lanes, load, log, prefetch, store, total, zero
+from .vectors import if_nonnegative, lanes, load, log, minimum, prefetch, store, total, zero
 
 # %% ../nbs/toolbox/kernels.ipynb #76af6f94
 @kernel
@@ -72,10 +72,11 @@ def add_inner_products(A: Array, B: Array, out: Array) -> None:
                     if b > a:
                         out[np.uintp(i0 + k), np.uintp(b)] += vs[k]
 
-# %% ../nbs/toolbox/kernels.ipynb #c74a3b70
+# %% ../nbs/toolbox/kernels.ipynb #22c5da26
 @inlined
 def _ratio(x: Any, y: Any) -> Any:
-    return if_nonnegative(x, x / y, 1)
+    q = x / y
+    return if_nonnegative(x, q, minimum(0 - q, 1))
 
 
 @kernel
@@ -124,7 +125,7 @@ def _gene_ratios(rows: Any, gene: int, W: Array, column: int, H: Array, work: Ar
             y += load(weights, (a,)) * load(H, (samples[k], a))
         work[1, k], work[2, k] = total(y), values[k]
     for k in range(count, count + lanes(H)):  # pad the last vector with cells that count for nothing
-        work[1, k], work[2, k] = 0, np.nan
+        work[1, k], work[2, k] = 0, -1
     for k in range(0, count, lanes(H)):
         store(work, (2, k), _ratio(load(work, (2, k)), load(work, (1, k))))
     return samples, work[2]

@@ -13,21 +13,27 @@ from scipy import sparse
 
 from .arrays import Array
 from .compiling import compiled
+from .solver import HEADROOM
 from .vectors import aligned_zeros
 
 # %% ../nbs/05b_layout.ipynb #6e4c1f85
 class Totals(NamedTuple):
-    "Sums over the measured cells of a study, and how many cells each has."
+    "Sums over the measured cells of a study, each gene's largest value, and each visit's count of cells."
 
     genes: Array
-    gene_cells: Array
+    peaks: Array
     visits: Array
     visit_cells: Array
 
     @property
     def mean(self) -> float:
         "The mean measured value, or 1 if all are zero."
-        return float(self.genes.sum() / self.gene_cells.sum()) if self.genes.any() else 1.0
+        return float(self.genes.sum() / self.visit_cells.sum()) if self.genes.any() else 1.0
+
+    @property
+    def headroom(self) -> Array:
+        "For each visit, the ceiling of a gap as a multiple of its gene's peak."
+        return np.asarray(HEADROOM * np.maximum(self.visits / np.maximum(self.visit_cells, 1) / self.mean, 1))
 
     @property
     def range_is_wide(self) -> bool:
@@ -45,9 +51,7 @@ def _flat_view(X: Array) -> tuple[Array, tuple[int, ...]]:
 
 
 @compiled
-def _add_up(
-    flat: Array, steps: Any, genes: Array, gene_cells: Array, visits: Array, visit_cells: Array
-) -> None:
+def _add_up(flat: Array, steps: Any, genes: Array, peaks: Array, visits: Array, visit_cells: Array) -> None:
     for first in range(0, len(genes), 64):
         for j in range(visits.shape[1]):
             for t in range(visits.shape[0]):
@@ -56,7 +60,7 @@ def _add_up(
                     x = flat[np.uintp(t * steps[0] + j * steps[2]) + i * np.uintp(steps[1])]
                     x, measured = (x, 1.0) if x >= 0 else (0.0, 0.0)
                     genes[i] += x
-                    gene_cells[i] += measured
+                    peaks[i] = max(peaks[i], x)
                     amount, cells = amount + x, cells + measured
                 visits[t, j] += amount
                 visit_cells[t, j] += cells
@@ -69,33 +73,38 @@ def totals_of(X: Any) -> Totals:
         totals = Totals(np.zeros(n), np.zeros(n), np.zeros((T, m)), np.zeros((T, m)))
         _add_up(*_flat_view(X), *totals)
         return totals
-    (n, m), gaps = X.shape, np.isnan(X.data)
+    n, gaps = X.shape[0], np.isnan(X.data)
     amounts, missing = (
         type(X)((data, X.indices, X.indptr), X.shape) for data in (np.nan_to_num(X.data), gaps)
     )
     genes, visits = amounts.sum(1, dtype=float), amounts.sum(0, dtype=float)
-    return Totals(genes, m - missing.sum(1), visits[None], n - missing.sum(0)[None])
+    return Totals(
+        genes, amounts.max(axis=1).toarray().ravel().astype(float), visits[None], n - missing.sum(0)[None]
+    )
 
 # %% ../nbs/05b_layout.ipynb #1ac4be17
 @compiled
-def _fill(blocks: Array, flat: Array, steps: Any, wanted: Array, factor: float) -> None:
+def _fill(blocks: Array, flat: Array, steps: Any, peaks: Array, headroom: Array, factor: float) -> None:
     count, T, m, width = blocks.shape
-    for first in range(0, len(wanted), 64):
+    for first in range(0, len(peaks), 64):
         for j in range(m):
             for t in range(T):
                 row = blocks[first // width, t, j, first % width :]
-                for k in range(np.uintp(min(64, len(wanted) - first))):
+                for k in range(np.uintp(min(64, len(peaks) - first))):
                     i = np.uintp(first) + k
                     x = flat[np.uintp(t * steps[0] + j * steps[2]) + i * np.uintp(steps[1])]
-                    row[k] = x * factor if wanted[i] else 0
+                    row[k] = factor * (x if x >= 0 else -peaks[i] * headroom[t, j])
 
 
-def to_blocks(A: Array, wanted: Array, factor: float, dtype: Any) -> Array:
-    "A `(time, gene, k)` stack times `factor` as `(block, time, k, gene)`; genes not `wanted` are zero."
+def to_blocks(A: Array, dtype: Any, totals: Totals | None = None) -> Array:
+    "A `(time, gene, k)` stack as `(block, time, k, gene)`. Data, given with their `totals`, get mean 1."
     T, n, k = A.shape
     count = -(-n // 256)
     blocks: Array = aligned_zeros((count, T, k, 64 * -(-n // (64 * count))), dtype)
-    _fill(blocks, *_flat_view(A), wanted, factor)
+    scales = (
+        (totals.peaks, totals.headroom, 1 / totals.mean) if totals else (np.zeros(n), np.zeros((T, k)), 1.0)
+    )
+    _fill(blocks, *_flat_view(A), *scales)
     return blocks
 
 
@@ -104,10 +113,13 @@ def from_blocks(blocks: Array, n_genes: int) -> Array:
     _, T, k, _ = blocks.shape
     return blocks.transpose(1, 0, 3, 2).astype(float, order="C").reshape(T, -1, k)[:, :n_genes]
 
-# %% ../nbs/05b_layout.ipynb #3adf07dd
-def to_rows(X: Any, n_rows: int, factor: float, dtype: Any) -> tuple[Array, Array, Array]:
-    "A sparse `(gene, sample)` slice times `factor`: where each gene starts, the samples, and the values."
+# %% ../nbs/05b_layout.ipynb #e28cada3
+def to_rows(X: Any, n_rows: int, dtype: Any, totals: Totals) -> tuple[Array, Array, Array]:
+    "A sparse `(gene, sample)` slice, scaled to mean 1: where each gene starts, the samples, and the values."
     X = X.tocsr()
     starts = np.pad(X.indptr.astype(np.int64), (0, n_rows - X.shape[0]), mode="edge")
-    values = np.multiply(X.data, factor, out=np.empty(X.nnz, dtype), dtype=float, casting="same_kind")
+    values = np.divide(X.data, totals.mean, out=np.empty(X.nnz, dtype), dtype=float, casting="same_kind")
+    gaps = np.flatnonzero(np.isnan(values))
+    genes = np.searchsorted(starts, gaps, side="right") - 1
+    values[gaps] = -totals.peaks[genes] * totals.headroom[0, X.indices[gaps]] / totals.mean
     return starts, X.indices.astype(np.int32, copy=False).view(np.uint32), values

@@ -18,7 +18,6 @@ from ojsnmf_nb.kernels import (
     sparse_numerator_H,
     sparse_numerator_W,
 )
-from .solver import KEPT_SHARE
 from .vectors import if_nonnegative, lanes, load, maximum, minimum, store, total, zero
 
 # %% ../nbs/05c_sweeps.ipynb #c9adb71e
@@ -61,6 +60,7 @@ class Shared(NamedTuple):
     coupling: Array  # (time, time): αK
     neighbours: Array  # (time, time): M
     pull: float  # 2 (γ + anchor)
+    kept_share: float
     floor: float
     ridge: float  # keeps a banded system solvable when the data give it no stiffness
 
@@ -108,7 +108,7 @@ def _step_block(shared: Shared, scratch: Scratch, lift: float, damping: float, o
             solve_banded(shared.coupling, banded)
             for t in range(T):
                 w = load(W, (t, a, i))
-                moved = maximum(w - load(banded, (t, 1, 0)), KEPT_SHARE * w)
+                moved = maximum(w - load(banded, (t, 1, 0)), shared.kept_share * w)
                 store(out, (t, a, i), maximum(moved, shared.floor))
 
 # %% ../nbs/05c_sweeps.ipynb #fe358c37

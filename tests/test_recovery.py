@@ -100,3 +100,18 @@ def test_influenza_has_an_interferon_metagene_that_marks_the_ill(seed):
     assert {"IFITM3", "MX1", "ISG15", "IFIT3", "IRF7"} <= set(weights[interferon].nlargest(15).index)
     late = model.H_.sel(metagene=interferon, time=slice(46, None)).mean("time")
     assert late[late.label == "symptomatic"].min() > late[late.label == "asymptomatic"].max()
+
+
+@pytest.mark.parametrize(("missing", "least"), [(0.4, 0.96), (0.6, 0.93)])
+@pytest.mark.parametrize("seed", range(3))
+def test_metagenes_cannot_hide_in_the_gaps(seed, missing, least):
+    X, W, _ = drifting_counts(missing_cells=missing, random_state=seed)
+    model = OJSNMF(5, n_init=4, random_state=seed).fit(X.T)
+    assert recovery(model.W_.values, W) > least
+    assert np.nanmax(model.W_.values @ model.H_.values) < 4 * np.nanmax(X)
+
+
+@pytest.mark.parametrize("depth", [0.3, 3, 6])
+def test_metagenes_keep_their_length_at_low_counts(depth):
+    model = OJSNMF(5, random_state=0).fit(drifting_counts(depth=depth, random_state=1)[0].T)
+    assert model.anchor_ > 0 and np.linalg.norm(model.W_, axis=1).min() > 0.8

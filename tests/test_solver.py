@@ -116,7 +116,7 @@ def test_threads_give_the_same_bits(stored):
 )
 def test_layout_takes_any_memory_order(view):
     A = view(np.random.default_rng(0).random((5, 700, 9)))
-    blocks = to_blocks(A, np.ones(A.shape[1], bool), 1.0, np.float64)
+    blocks = to_blocks(A, np.float64)
     np.testing.assert_array_equal(from_blocks(blocks, A.shape[1]), A)
     np.testing.assert_allclose(totals_of(A).genes, A.sum(axis=(0, 2)))
     np.testing.assert_allclose(totals_of(A).visits, A.sum(axis=1))
