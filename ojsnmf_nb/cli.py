@@ -69,13 +69,13 @@ _READING = {
 }
 
 
-def _reads_table(command: Any) -> Callable[..., None]:
+def _reads_table(command: Callable[..., None]) -> Callable[..., None]:
     *own, _ = signature(command).parameters.values()
     shared = [
         Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=kind)
         for name, kind in _READING.items()
     ]
-    command.__signature__ = signature(command).replace(parameters=own + shared)
+    vars(command)["__signature__"] = signature(command).replace(parameters=own + shared)
     return app.command()(command)
 
 
@@ -148,7 +148,7 @@ def classify(
 
         run_classify(given)
 
-# %% ../nbs/toolbox/cli.ipynb #2f581583
+# %% ../nbs/toolbox/cli.ipynb #4d43a3a5
 @app.command()
 def fetch(
     out: Annotated[

@@ -76,8 +76,8 @@ def gene_changes(W: Any, cutoff: float = 0.05) -> pd.DataFrame:
     W = over_time(W, "gene", "metagene")
     relative = _share(W.values, W.values.max(axis=1, keepdims=True))
     state = (relative >= cutoff).astype(np.int8) - (relative < cutoff / 2)  # in, out, or 0 for in between
-    for t in range(1, len(state)):
-        state[t] = np.where(state[t], state[t], state[t - 1])
+    for before, now in zip(state, state[1:]):
+        now[now == 0] = before[now == 0]
     a, i, t = np.nonzero((state[1:] * state[:-1] < 0).T)
     t += 1
     where = {"metagene": W["metagene"].values[a], "gene": W["gene"].values[i], "time": W["time"].values[t]}

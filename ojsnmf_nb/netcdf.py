@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import h5netcdf
+import h5py
 import numpy as np
 import xarray as xr
 from sklearn.utils.validation import check_is_fitted
@@ -21,20 +22,33 @@ import ojsnmf_nb
 from .files import write_atomically
 from .plain_values import from_plain, to_plain
 
-# %% ../nbs/toolbox/netcdf.ipynb #53795345
+# %% ../nbs/toolbox/netcdf.ipynb #43b827a9
 FORMAT_VERSION = 1
+
+
+def _exact(labels: xr.DataArray) -> Any:
+    return labels.values if isinstance(labels.dtype, np.dtype) else labels.to_index()  # such as a time zone
 
 
 def _plain_copy(labels: xr.DataArray) -> Any:
     if labels.dtype.kind in "iuf":
         return labels.values
-    texts = (str(label).encode(errors="replace").decode().replace("\0", "") for label in labels.values)
+    texts = (str(label).encode(errors="replace").decode().replace("\0", "") for label in _exact(labels))
     return np.fromiter(texts, object)
 
 
 def _labels(factor: xr.DataArray) -> dict[str, Any]:
-    coords = {name: (coord.dims, coord.values) for name, coord in factor.coords.items()}
+    coords = {name: (coord.dims, _exact(coord)) for name, coord in factor.coords.items()}
     return {"dims": factor.dims, "coords": coords, "name": factor.name, "attrs": factor.attrs}
+
+
+def _add_factor(file: Any, name: str, factor: xr.DataArray) -> None:
+    for dim in [dim for dim in factor.dims if dim not in file.dimensions]:
+        file.dimensions[dim] = factor.sizes[dim]
+        if dim in factor.coords:
+            names = _plain_copy(factor[dim])
+            file.create_variable(dim, (dim,), h5py.string_dtype() if names.dtype == object else None, names)
+    file.create_variable(name, factor.dims, data=factor.values)
 
 
 def _seal(content: bytes) -> bytes:
@@ -48,17 +62,12 @@ def write_model(model: Any, path: str | Path) -> None:
     factors = {name: fitted.pop(name) for name in list(fitted) if isinstance(fitted[name], xr.DataArray)}
     labels = {name: _labels(factor) for name, factor in factors.items()}
     description = {"settings": model.get_params(deep=False), "fitted": fitted, "factors": labels}
-    dataset = xr.Dataset(
-        {name.rstrip("_"): (factor.dims, factor.values) for name, factor in factors.items()},
-        {dim: _plain_copy(A[dim]) for A in factors.values() for dim in A.dims if dim in A.coords},
-        {
-            "format_version": FORMAT_VERSION,
-            "model": type(model).__name__,
-            "written_by": f"ojsnmf_nb {ojsnmf_nb.__version__}",
-            "description": json.dumps(to_plain(description)),
-        },
-    )
-    dataset.to_netcdf(buffer := io.BytesIO(), engine="h5netcdf")
+    with h5netcdf.File(buffer := io.BytesIO(), "w") as file:
+        file.attrs["format_version"], file.attrs["model"] = FORMAT_VERSION, type(model).__name__
+        file.attrs["written_by"] = f"ojsnmf_nb {ojsnmf_nb.__version__}"
+        file.attrs["description"] = json.dumps(to_plain(description))
+        for name, factor in factors.items():
+            _add_factor(file, name.rstrip("_"), factor)
     content = buffer.getvalue()
     write_atomically(path, lambda file: file.write_bytes(content + _seal(content)))
 

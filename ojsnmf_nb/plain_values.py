@@ -9,7 +9,7 @@ __all__ = ['to_plain', 'from_plain']
 import datetime as dt
 from collections.abc import Callable
 from decimal import Decimal
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -30,9 +30,9 @@ def _array(dtype: str, shape: tuple[int, ...], cells: list[Any]) -> Array:
 
 def _bits(state: dict[str, Any]) -> np.random.BitGenerator:
     known = np.random.PCG64, np.random.PCG64DXSM, np.random.MT19937, np.random.Philox, np.random.SFC64
-    bits = {kind.__name__: kind for kind in known}[state["bit_generator"]]()
+    bits: Any = {kind.__name__: kind for kind in known}[state["bit_generator"]]()
     bits.state = state
-    return bits
+    return cast(np.random.BitGenerator, bits)
 
 
 def _moment(text: str, zone: str | None) -> pd.Timestamp:
@@ -41,6 +41,7 @@ def _moment(text: str, zone: str | None) -> pd.Timestamp:
 # %% ../nbs/toolbox/plain_values.ipynb #896d29b5
 _KINDS: dict[str, tuple[type, Callable[[Any], Any], Callable[..., Any]]] = {
     "array": (np.ndarray, _array_parts, _array),
+    "index": (pd.Index, lambda v: [list(v), str(v.dtype)], pd.Index),
     "scalar": (np.generic, lambda v: [np.asarray(v)], lambda array: array[()]),
     "tuple": (tuple, list, lambda *items: items),
     "list": (list, list, lambda *items: list(items)),

@@ -78,7 +78,7 @@ def resample_stability(
             "Stability needs at least 2 resamples (--resamples) of at least 3 subjects, "
             f"not {n_resamples} of {len(study)}. Use more."
         )
-    members, quick = top_members(W, n_top), clone(model).set_params(tol=model.tol and max(model.tol, 1e-5))
+    members, quick = top_members(W, n_top), clone(model).set_params(tol=model.tol and max(model.tol, 1e-4))
     seeds, refit = spawn_seeds(random_state, n_resamples), partial(_resample, quick, study, W, n_top)
     cosines, found, converged = zip(*parallel_map(refit, seeds, n_jobs, progress, "resamples"))
     warn_unconverged(converged)

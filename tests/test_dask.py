@@ -1,0 +1,120 @@
+"""The loops on a real local cluster of two worker processes."""
+
+import os
+import socket
+import threading
+import time
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from joblib import parallel_config
+
+from ojsnmf_nb import OJSNMF, select_rank
+from ojsnmf_nb.arrays import from_slices
+from ojsnmf_nb.classify import classify_study
+from ojsnmf_nb.cli import main
+from ojsnmf_nb.stability import resample_stability
+from ojsnmf_nb.synthetic import drifting_counts
+from ojsnmf_nb.tuning import tune_strengths
+
+distributed = pytest.importorskip("distributed")
+psutil = pytest.importorskip("psutil")
+STUDY = from_slices(drifting_counts(60, 12, 3, rank=3, depth=100, random_state=0)[0])
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    with (
+        distributed.LocalCluster(
+            host="127.0.0.1",
+            n_workers=2,
+            threads_per_worker=1,
+            processes=True,
+            dashboard_address=None,
+            local_directory=tmp_path_factory.mktemp("dask"),
+            death_timeout=300,
+        ) as cluster,
+        distributed.Client(cluster) as client,
+    ):
+        yield client
+
+
+def tasks_done(client):
+    return client.run(lambda dask_worker: dask_worker.state.executed_count)
+
+
+def test_the_other_loops_are_unchanged_on_a_cluster(client):
+    model = OJSNMF(3, random_state=0).fit(STUDY)
+
+    def loops():
+        yield resample_stability(model, STUDY, 4).table
+        yield tune_strengths(model, STUDY, {"smoothness": [1, 10]}).table
+        yield classify_study(
+            STUDY[:, :, 0], list("ab") * 6, ranks=2, n_repeats=1, n_permutations=0
+        ).predictions
+
+    local, before = list(loops()), sum(tasks_done(client).values())
+    with parallel_config("dask"):
+        for here, there in zip(local, loops()):
+            pd.testing.assert_frame_equal(here, there, check_exact=True)
+    assert sum(tasks_done(client).values()) >= before + 3
+
+
+def test_the_scheduler_option(client, tmp_path):
+    pd.DataFrame(STUDY.values[:, :, 0].T).add_prefix("c").add_prefix("g", axis=0).to_csv(tmp_path / "t.csv")
+    before = sum(tasks_done(client).values())
+    for out, more in {"here": [], "there": ["--scheduler", client.scheduler.address]}.items():
+        with pytest.raises(SystemExit, match="^0$"):
+            main(
+                [
+                    "fit",
+                    f"{tmp_path}/t.csv",
+                    "--max-rank=4",
+                    "--resamples=3",
+                    f"--out={tmp_path / out}",
+                    *more,
+                ]
+            )
+    assert sum(tasks_done(client).values()) > before
+    for name in ("ranks.csv", "genes.csv"):
+        assert Path(tmp_path, "here", name).read_bytes() == Path(tmp_path, "there", name).read_bytes()
+
+
+def test_a_worker_is_killed_midway(client):
+    def choose():
+        return select_rank(STUDY, 6, n_folds=10).table
+
+    expected, killed, finished = choose(), [], threading.Event()
+    address, pid = next(iter(client.run(os.getpid).items()))
+    worker = client.cluster.scheduler.workers[address]
+    before = sum(tasks_done(client).values())
+
+    def kill_when_busy():
+        while not finished.is_set():
+            if sum(tasks_done(client).values()) >= before + 5 and worker.processing:
+                psutil.Process(pid).kill()
+                return killed.append(pid)
+            time.sleep(0.005)
+
+    killer = threading.Thread(target=kill_when_busy)
+    killer.start()
+    try:
+        with parallel_config("dask"):
+            found = choose()
+    finally:
+        finished.set()
+        killer.join()
+    assert killed and address not in client.cluster.scheduler.workers
+    pd.testing.assert_frame_equal(found, expected, check_exact=True)
+
+
+def test_a_scheduler_that_does_not_answer(tmp_path, capsys, monkeypatch):
+    (tmp_path / "t.csv").write_text("gene,a,b\nx,1,2\ny,3,4\n")
+    connect = distributed.Client
+    monkeypatch.setattr(distributed, "Client", lambda address, timeout: connect(address, timeout=0.5))
+    with socket.socket() as silent, pytest.raises(SystemExit, match="^1$"):
+        silent.bind(("127.0.0.1", 0))  # ours, and not listening
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        main(["fit", f"{tmp_path}/t.csv", f"--out={tmp_path}/out", "--scheduler", address])
+    assert f"No Dask scheduler answers at {address}" in capsys.readouterr().err
