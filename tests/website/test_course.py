@@ -53,7 +53,9 @@ def test_lesson_has_its_parts(page):
     assert page.prose.index(parts[2]) < page.prose.index(parts[3])
     tasks = [k for k, cell in enumerate(page.cells) if "::: {#exr-" in cell.source]
     assert 2 <= len(tasks) <= 4
-    assert all(page.cells[k + 1].source.startswith(SOLUTION_START) for k in tasks)
+    for start, end in zip(tasks, [*tasks[1:], None]):
+        solved = any(cell.source.startswith(SOLUTION_START) for cell in page.cells[start:end])
+        assert solved, f"the exercise in cell {start} has no folded solution"
     assert any(map(is_self_check, page.cells)), "no exercise in code"
 
 
