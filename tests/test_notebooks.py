@@ -35,7 +35,9 @@ def test_notebook(path, monkeypatch):
                 module = importlib.import_module(f"ojsnmf_nb.{target[1]}")
             if re.search(r"^#\| *export[si]?$", cell.source, re.M):
                 exported = vars(module)
-                namespace |= {name: exported[name] for name in names_bound_by(cell.source) if name in exported}
+                namespace |= {
+                    name: exported[name] for name in names_bound_by(cell.source) if name in exported
+                }
             else:
                 exec(compile(cell.source, f"{path.name}, cell {number}", "exec"), namespace)
             plt.close("all")
