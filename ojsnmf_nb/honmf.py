@@ -32,7 +32,7 @@ from .basis import basis_rows, project_rows
 from .hosvd import orthogonal_tucker
 from .parallel import parallel_map, spawn_seeds
 from .tensors import Tucker, check_ranks, to_tensor
-from .tucker import LOSSES, match_mean, random_tucker
+from .tucker import LOSSES, match_mean, measured_mean, random_tucker
 from .tucker_solver import fit_tucker
 
 # %% ../nbs/10f_honmf.ipynb #6f30f9c1
@@ -69,7 +69,7 @@ def _restart(
 ) -> tuple[Tucker, Array, bool]:
     if seed is not None:
         return fit_tucker(X, random_tucker(X, ranks, seed), **settings)
-    signed = orthogonal_tucker(np.nan_to_num(X, nan=np.nanmean(X)), ranks, n_iter=0)
+    signed = orthogonal_tucker(np.nan_to_num(X, nan=measured_mean(X)), ranks, n_iter=0)
     sizes = Tucker(*(np.abs(part) / (np.abs(part).max() or 1) + 0.01 for part in signed))
     return fit_tucker(X, match_mean(sizes, X), **settings)
 

@@ -118,4 +118,4 @@ def tensor_classifier(name: str, ranks: tuple[int, int, int] | None = None, **se
     if name not in TENSOR_METHODS:
         raise ValueError(f"There is no method {name!r}. Choose from {name_some(TENSOR_METHODS, 11)}.")
     classifier, factorization = TENSOR_METHODS[name]
-    return classifier(clone(factorization).set_params(ranks=ranks, **settings))  # type: ignore[call-arg]
+    return classifier(clone(factorization).set_params(ranks=ranks, **settings))

@@ -43,7 +43,7 @@ def mu_tucker(X: Array, model: Tucker, loss: str, n_iter: int) -> tuple[Tucker, 
     for _ in range(n_iter):
         for part in (1, 2, 3, 0):
             up, down = (carry_back(D, model, part) for D in up_and_down(X, expand(model), loss))
-            model = Tucker(*model[:part], model[part] * up / (down + TINY), *model[part + 1 :])
+            model = model._replace(**{model._fields[part]: model[part] * up / (down + TINY)})
         history.append(tucker_loss(X, model, loss))
     return model, np.array(history)
 

@@ -131,6 +131,9 @@ def test_same_result_for_any_workers_and_order_of_dimensions():
 def test_labels_are_matched_to_samples_by_name(table):
     X = pd.DataFrame(table[0], [f"s{j}" for j in range(30)])
     assert_array_equal(split_labels(X, pd.Series(table[1], X.index)[::-1])[1], table[1])
+    assert_array_equal(split_labels(X.values, pd.Series(table[1], range(29, -1, -1)))[1], table[1])
+    with pytest.raises(ValueError, match="Mend the names"):
+        split_labels(X, pd.Series(table[1], X.index.str.upper()))
     assert list(evaluate(NearestCentroid(), X, table[1], n_repeats=1).predictions["sample"]) == list(X.index)
 
 

@@ -154,6 +154,7 @@ def test_restarts_keep_the_best_and_do_not_depend_on_workers(study):
     assert_array_equal(np.random.get_state()[1], state)  # noqa: NPY002
 
 
+@pytest.mark.filterwarnings("ignore:Trying to compute SVD")
 @pytest.mark.parametrize("ranks", [(1, 1, 1), (2, 2, 2), (12, 4, 10), (1, 1, 10)])
 @pytest.mark.parametrize("make", [lambda ranks: HONMF(ranks, tol=1e-2, random_state=0), OrthogonalTucker])
 def test_ranks_from_one_to_the_largest(study, make, ranks):

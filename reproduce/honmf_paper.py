@@ -1,0 +1,33 @@
+"""Recomputes Tables I to V of Li and Ngom (2010), and the contest of lesson 11f."""
+
+import argparse
+import time
+
+from ojsnmf_nb.datasets import load_ifnb_honmf, load_influenza
+from ojsnmf_nb.gene_selection import table_iii
+from ojsnmf_nb.pipelines import contest
+from ojsnmf_nb.responders import headline_readings, table_iv, table_v
+from ojsnmf_nb.stored import store_result
+from ojsnmf_nb.tumours import table_i, table_ii
+
+PARTS = {
+    "table_i": lambda jobs: table_i(),
+    "table_ii": lambda jobs: table_ii(n_jobs=jobs),
+    "table_ii_nested": lambda jobs: table_ii(nested=True, n_jobs=jobs),
+    "table_iii": lambda jobs: table_iii(n_jobs=jobs),
+    "table_iv": lambda jobs: table_iv(n_jobs=jobs),
+    "table_v": lambda jobs: table_v(),
+    "readings": lambda jobs: headline_readings(n_jobs=jobs),
+    "contest_ifnb": lambda jobs: contest(load_ifnb_honmf(), n_splits=9, n_jobs=jobs),
+    "contest_influenza": lambda jobs: contest(load_influenza(), n_splits=4, n_runs=5, n_jobs=jobs),
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--jobs", type=int, default=-1, help="workers (default: all cores)")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts to compute")
+    arguments = parser.parse_args()
+    for name in arguments.only:
+        start = time.perf_counter()
+        store_result(f"honmf_{name}", PARTS[name](arguments.jobs))
+        print(f"honmf_{name}: {time.perf_counter() - start:.0f} s", flush=True)
