@@ -127,6 +127,41 @@ def _check_settings(study: xr.DataArray, model: OJSNMF, rank: Any, label: str | 
     if label is not None:
         associate(study[:, :1].rename(gene="metagene"), label, n_permutations=1)
 
+
+def _sets_to_test(study: xr.DataArray, gene_sets: Any, transform: str | None) -> dict[str, set[str]]:
+    if gene_sets is None:
+        return {}
+    return usable_sets(_by_sign(gene_sets) if transform == "split" else gene_sets, measured_genes(study))
+
+
+def _resamples(study: xr.DataArray, asked: int, notes: list[str]) -> int:
+    if asked and study.notnull().any(("gene", "time")).sum() < 3:
+        notes.append("Stability cannot be judged from fewer than 3 subjects.")
+        return 0
+    return asked
+
+# %% ../nbs/toolbox/analysis.ipynb #acbb4c4b
+def _loop(model: OJSNMF, step: int) -> dict[str, Any]:
+    seed = spawn_seeds(model.random_state, step + 1)[step]
+    return {"random_state": seed, "n_jobs": model.n_jobs, "progress": model.progress}
+
+
+def _choose_rank(study: xr.DataArray, model: OJSNMF, max_rank: int) -> RankSelection:
+    with warnings.catch_warnings():  # trial fits on threads may leave their own filters behind
+        return select_rank(study, max_rank, max_iter=model.max_iter, **_loop(model, 0))
+
+
+def _judge(
+    study: xr.DataArray, model: OJSNMF, sets: Any, label: str | None, resamples: int, restarts: int
+) -> dict[str, Any]:
+    seed = _loop(model, 3)["random_state"]
+    return {
+        "stability": resample_stability(model, study, resamples, **_loop(model, 1)) if resamples else None,
+        "consensus": consensus(study, model.n_components, restarts, **_loop(model, 2)) if restarts else None,
+        "enrichment": enrich(gene_lists(model.W_), sets, measured_genes(study)) if sets else None,
+        "associations": associate(model.H_, label, random_state=seed) if subject_labels(study) else None,
+    }
+
 # %% ../nbs/toolbox/analysis.ipynb #f51a2a1f
 def analyse(
     X: Any,
@@ -152,49 +187,13 @@ def analyse(
     study, described, notes = _prepared(X, transform, floor)
     model = clone(model or OJSNMF()).set_params(random_state=random_state, n_jobs=n_jobs, progress=progress)
     _check_settings(study, model, rank, label, resamples=n_resamples, restarts=n_restarts)
-    background, seeds = measured_genes(study), spawn_seeds(random_state, 4)
-    sets = (
-        None
-        if gene_sets is None
-        else usable_sets(_by_sign(gene_sets) if transform == "split" else gene_sets, background)
-    )
-    if n_resamples and study.notnull().any(("gene", "time")).sum() < 3:
-        n_resamples, notes = 0, [*notes, "Stability cannot be judged from fewer than 3 subjects."]
+    sets, n_resamples = _sets_to_test(study, gene_sets, transform), _resamples(study, n_resamples, notes)
     for note in notes:
         warnings.warn(note, stacklevel=2)
-
-    loop: dict[str, Any] = {"n_jobs": n_jobs, "progress": progress}
-    with warnings.catch_warnings():  # trial fits on threads may leave their own filters behind
-        selection = (
-            select_rank(study, max_rank, max_iter=model.max_iter, random_state=seeds[0], **loop)
-            if rank == "auto"
-            else None
-        )
+    selection = _choose_rank(study, model, max_rank) if rank == "auto" else None
     model.set_params(n_components=selection.best_rank if selection else rank).fit(study)
-    stability = (
-        resample_stability(model, study, n_resamples, random_state=seeds[1], **loop) if n_resamples else None
-    )
-    agreed = (
-        consensus(study, model.n_components, n_restarts, random_state=seeds[2], **loop)
-        if n_restarts
-        else None
-    )
-    enrichment = None if sets is None else enrich(gene_lists(model.W_), sets, background)
-    associations = associate(model.H_, label, random_state=seeds[3]) if subject_labels(study) else None
-
-    settings = {
-        "rank": rank,
-        "max_rank": max_rank,
-        "transform": transform or "none",
-        "floor": floor,
-        "label": label,
-    }
-    settings |= {
-        "gene_sets": len(sets or ()),
-        "resamples": n_resamples,
-        "restarts": n_restarts,
-        "seed": random_state,
-    }
-    return Analysis(
-        described, study, model, selection, stability, agreed, enrichment, associations, settings, notes
-    )
+    findings = _judge(study, model, sets, label, n_resamples, n_restarts)
+    settings: dict[str, Any] = {"rank": rank, "max_rank": max_rank, "transform": transform or "none"}
+    settings |= {"label": label, "gene_sets": len(sets), "resamples": n_resamples, "restarts": n_restarts}
+    settings |= {"floor": floor, "seed": random_state}
+    return Analysis(described, study, model, selection, settings=settings, notes=notes, **findings)

@@ -70,7 +70,7 @@ def test_version_and_inspect(ojsnmf):
     assert ojsnmf("--version").out == f"ojsnmf {ojsnmf_nb.__version__}\n"
     shown = ojsnmf("inspect table.csv --samples sheet.csv").out
     assert "12 samples × 30 genes × 3 times" in shown and "=s11 at 12" in shown
-    assert "36" not in ojsnmf("inspect table.csv --samples sheet.csv --time none --subject none").out
+    assert "35 samples" in ojsnmf("inspect table.csv --samples sheet.csv --time none --subject none").out
 
 
 def test_the_whole_fit(ojsnmf):
@@ -88,9 +88,8 @@ def test_the_whole_fit(ojsnmf):
     np.testing.assert_allclose(weights.query("gene == 'g9' and time == 6")["weight"], expected.W_[1, 9])
     activities = pd.read_csv("out/activities.csv")
     assert list(activities) == ["sample", "metagene", "time", "activity"]
-    assert set(activities[activities["activity"].isna()].eval("sample + ' ' + time.astype('str')")) == {
-        "'=s11 12"
-    }
+    missed = activities[activities["activity"].isna()]
+    assert missed[["sample", "time"]].values.tolist() == [["'=s11", 12]] * 3
 
     for file in Path("out").glob("*.csv"):
         cells = pd.read_csv(file, dtype=str, header=None).stack()

@@ -80,7 +80,7 @@ def test_sparse_single_precision_input(study, tmp_path):
     "labels",
     [
         {"time": pd.date_range("2024-01-01", periods=3)},
-        {"time": pd.date_range("2024-01-01", periods=3, tz="Europe/Rome")},
+        {"seen": ("sample", pd.date_range("2024-01-01", periods=4, tz="Europe/Rome"))},
         {"time": pd.to_timedelta([0, 1, 5], "h")},
         {"arm": ("sample", pd.Categorical(list("abab")))},
         {"time": ["before", "during", "after"]},
