@@ -89,6 +89,8 @@ def as_labelled(X: Any, compact: bool = False) -> xr.DataArray:
     if set(X.dims) != set(DIMS):
         raise ValueError(f"The dimensions must be named {DIMS}, not {X.dims}. Use X.rename(...).")
     study: xr.DataArray = X.transpose(*DIMS)
+    if isinstance(times := study.indexes.get("time"), pd.DatetimeIndex) and times.tz is not None:
+        study = study.assign_coords(time=times.tz_convert(None))  # NumPy's dates have no zone, so use UTC
     if study.dtype.kind in "OUS":
         _refuse_text(study)
         study = study.astype(float)

@@ -1,12 +1,9 @@
 """Recomputes the tables of lesson 12f: planted ranks, the leukemia consensus and tuned penalties."""
 
-import argparse
-import time
-
 import pandas as pd
+from _driver import run
 
 from ojsnmf_nb import datasets
-from ojsnmf_nb.stored import store_result
 from ojsnmf_nb.trials import CONDITIONS, consensus_trial, rank_trials, tuning_trial
 
 
@@ -31,11 +28,4 @@ def tuned_penalties(jobs: int) -> pd.DataFrame:
 PARTS = {"rank_trials": planted_ranks, "leukemia_consensus": leukemia, "tuning_trials": tuned_penalties}
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--jobs", type=int, default=-1, help="workers (default: all cores)")
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts to compute")
-    arguments = parser.parse_args()
-    for name in arguments.only:
-        start = time.perf_counter()
-        store_result(name, PARTS[name](arguments.jobs))
-        print(f"{name}: {time.perf_counter() - start:.0f} s", flush=True)
+    run(PARTS, __doc__)

@@ -336,3 +336,11 @@ def test_times_in_another_unit_are_refused(study):
     model = OJSNMF(3, random_state=0).fit(study.assign_attrs(time_unit="days"))
     with pytest.raises(ValueError, match="in hours.*fitted to days"):
         model.transform(study.assign_attrs(time_unit="hours"))
+
+
+def test_times_with_a_zone(study):
+    times = pd.Timestamp("2020-01-01", tz="Europe/Paris") + pd.to_timedelta(study.time.values, "D")
+    dated, plain = (
+        OJSNMF(3, random_state=0).fit_transform(X) for X in (study.assign_coords(time=times), study)
+    )
+    np.testing.assert_allclose(dated, plain, atol=1e-4)
