@@ -110,7 +110,7 @@ def test_shuffles_keep_each_fold_stratified():
     assert_array_equal(Y[:, 0], y)
     assert len(np.unique(Y, axis=1).T) == 21
     for fold in range(3):
-        assert (np.sort(Y[folds == fold], axis=0).T == np.sort(y[folds == fold])).all()
+        assert (np.sort(y[folds == fold]) == np.sort(Y[folds == fold], axis=0).T).all()
 
 
 def test_sharing_label_free_steps_changes_nothing(table):
