@@ -27,7 +27,7 @@ from ojsnmf_nb.arrays import (
     read_new_input,
 )
 from .balancing import check_weights
-from .base import Factorization
+from .base import Factorization, all_or_nothing
 from .basis import basis_rows, project_rows
 from .hosvd import orthogonal_tucker
 from .parallel import parallel_map, spawn_seeds
@@ -149,12 +149,13 @@ class HONMF(TuckerTransformer, Factorization):
     def fit(self, X: Any, y: Any = None) -> Self:
         "Factorize `X`. The labels `y` are not used."
         _check_settings(self)
-        study = read_fit_input(self, X)
-        tensor = to_tensor(study)
-        model, self.objective_history_, self.converged_ = _best_fit(self, tensor)
-        model.S[np.isnan(tensor).all(axis=(0, 1))] = np.nan
-        self.n_iter_ = len(self.objective_history_) - 1
-        self._keep(model, study)
+        with all_or_nothing(self):
+            study = read_fit_input(self, X)
+            tensor = to_tensor(study)
+            model, self.objective_history_, self.converged_ = _best_fit(self, tensor)
+            model.S[np.isnan(tensor).all(axis=(0, 1))] = np.nan
+            self.n_iter_ = len(self.objective_history_) - 1
+            self._keep(model, study)
         return self
 
     def transform(self, X: Any) -> Array:
@@ -190,10 +191,11 @@ class OrthogonalTucker(TuckerTransformer):
     def fit(self, X: Any, y: Any = None) -> Self:
         "Factorize `X`. The labels `y` are not used."
         check_choice(self.method, "method", ("hooi", "hosvd"))
-        study = read_fit_input(self, X, nonnegative=False)
-        tensor = to_tensor(_complete(study))
-        sweeps = 100 if self.method == "hooi" and tensor.any() else 0
-        self._keep(orthogonal_tucker(tensor, check_ranks(self.ranks, tensor.shape), sweeps), study)
+        with all_or_nothing(self):
+            study = read_fit_input(self, X, nonnegative=False)
+            tensor = to_tensor(_complete(study))
+            sweeps = 100 if self.method == "hooi" and tensor.any() else 0
+            self._keep(orthogonal_tucker(tensor, check_ranks(self.ranks, tensor.shape), sweeps), study)
         return self
 
     def transform(self, X: Any) -> Array:

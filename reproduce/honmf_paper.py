@@ -1,13 +1,11 @@
 """Recomputes Tables I to V of Li and Ngom (2010), and the contest of lesson 11f."""
 
-import argparse
-import time
+from _driver import run
 
 from ojsnmf_nb.datasets import load_ifnb_honmf, load_influenza
 from ojsnmf_nb.gene_selection import table_iii
 from ojsnmf_nb.pipelines import contest
 from ojsnmf_nb.responders import headline_readings, table_iv, table_v
-from ojsnmf_nb.stored import store_result
 from ojsnmf_nb.tumours import table_i, table_ii
 
 PARTS = {
@@ -23,11 +21,4 @@ PARTS = {
 }
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--jobs", type=int, default=-1, help="workers (default: all cores)")
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts to compute")
-    arguments = parser.parse_args()
-    for name in arguments.only:
-        start = time.perf_counter()
-        store_result(f"honmf_{name}", PARTS[name](arguments.jobs))
-        print(f"honmf_{name}: {time.perf_counter() - start:.0f} s", flush=True)
+    run(PARTS, __doc__, prefix="honmf_")
