@@ -65,22 +65,29 @@ def _add_up(flat: Array, steps: Any, genes: Array, peaks: Array, visits: Array, 
                 visits[t, j] += amount
                 visit_cells[t, j] += cells
 
-# %% ../nbs/05b_layout.ipynb #5ccd32c0
+# %% ../nbs/05b_layout.ipynb #b8dbcc4b
+@compiled
+def _add_up_rows(starts: Array, samples: Array, values: Array, totals: Totals) -> None:
+    for i in range(len(starts) - 1):
+        for k in range(starts[i], starts[i + 1]):
+            if values[k] >= 0:
+                totals.genes[i] += values[k]
+                totals.peaks[i] = max(totals.peaks[i], values[k])
+                totals.visits[0, samples[k]] += values[k]
+            else:
+                totals.visit_cells[0, samples[k]] -= 1
+
+
 def totals_of(X: Any) -> Totals:
     "The totals of a `(time, gene, sample)` stack, or of one sparse `(gene, sample)` slice."
-    if not sparse.issparse(X):
-        T, n, m = X.shape
-        totals = Totals(np.zeros(n), np.zeros(n), np.zeros((T, m)), np.zeros((T, m)))
+    T, n, m = (1, *X.shape)[-3:]
+    totals = Totals(np.zeros(n), np.zeros(n), np.zeros((T, m)), np.zeros((T, m)))
+    if sparse.issparse(X):
+        X, totals.visit_cells[:] = X.tocsr(), n
+        _add_up_rows(X.indptr, X.indices, X.data, totals)
+    else:
         _add_up(*_flat_view(X), *totals)
-        return totals
-    n, gaps = X.shape[0], np.isnan(X.data)
-    amounts, missing = (
-        type(X)((data, X.indices, X.indptr), X.shape) for data in (np.nan_to_num(X.data), gaps)
-    )
-    genes, visits = amounts.sum(1, dtype=float), amounts.sum(0, dtype=float)
-    return Totals(
-        genes, amounts.max(axis=1).toarray().ravel().astype(float), visits[None], n - missing.sum(0)[None]
-    )
+    return totals
 
 # %% ../nbs/05b_layout.ipynb #1ac4be17
 @compiled
@@ -99,7 +106,7 @@ def _fill(blocks: Array, flat: Array, steps: Any, peaks: Array, headroom: Array,
 def to_blocks(A: Array, dtype: Any, totals: Totals | None = None) -> Array:
     "A `(time, gene, k)` stack as `(block, time, k, gene)`. Data, given with their `totals`, get mean 1."
     T, n, k = A.shape
-    count = -(-n // 256)
+    count = -(-n // (256 if T <= 16 else 128 if T <= 32 else 64))  # all its times must share the cache
     blocks: Array = aligned_zeros((count, T, k, 64 * -(-n // (64 * count))), dtype)
     scales = (
         (totals.peaks, totals.headroom, 1 / totals.mean) if totals else (np.zeros(n), np.zeros((T, k)), 1.0)

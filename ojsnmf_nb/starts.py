@@ -107,16 +107,20 @@ def _with_means(X: Any) -> tuple[Any, Array]:
     "The data, with NaN as zero if they are sparse, and the genes' means."
     if not sparse.issparse(X):
         return X, _gene_means(X)
-    X = type(X)((np.nan_to_num(X.data), X.indices, X.indptr), X.shape)
-    return X, X.sum(axis=1, dtype=float) / X.shape[1]
+    if np.isnan(X.data).any():
+        X = type(X)((np.nan_to_num(X.data), X.indices, X.indptr), X.shape)
+    return X, X @ np.ones(X.shape[1], X.dtype) / np.float64(X.shape[1])
+
+
+def _sparse_profiles(X: Any, unit: float) -> Any:
+    values = np.divide(X.data, unit, out=np.empty(X.nnz, np.float32), dtype=float, casting="same_kind")
+    return type(X)((np.sqrt(values, out=values), X.indices, X.indptr), X.shape)
 
 # %% ../nbs/04a_starts.ipynb #e80ca4cd
 def joint_start(X: Any, rank: int, random_state: Seed = None, level: bool = True) -> tuple[Array, Array]:
     "One `W` for all times, from k-means on the genes. `X` is a stack, or one sparse `(gene, sample)` slice."
     (X, means), (seed,) = _with_means(X), spawn_seeds(random_state, 1)
-    profiles = (
-        (X / (means.mean() + TINY)).sqrt().astype(np.float32) if X.ndim == 2 else gene_profiles(X, level)
-    )
+    profiles = _sparse_profiles(X, means.mean() + TINY) if X.ndim == 2 else gene_profiles(X, level)
     with warnings.catch_warnings(), one_library_thread():
         warnings.simplefilter("ignore", ConvergenceWarning)  # an empty cluster does no harm
         points, weights = gene_directions(profiles, rank, seed), (means + TINY) / (means.max() + TINY) + 1e-12
