@@ -94,10 +94,7 @@ def _new_point(W: Array, H: Array, summed_as: Any) -> _Point:
 
 
 def _new_scratch(W: Array, strip: tuple[int, int]) -> Scratch:
-    T = W.shape[1]
-    return Scratch(
-        *(aligned_zeros(shape, W.dtype) for shape in [*3 * [W.shape[1:]], (T, 16), (T, 4, 16), strip])
-    )
+    return Scratch(*(aligned_zeros(shape, W.dtype) for shape in [*3 * [W.shape[1:]], strip]))
 
 # %% ../nbs/05d_fast.ipynb #5c7039d7
 class FastStepper:

@@ -80,7 +80,7 @@ def _ratio(x: Any, y: Any) -> Any:
 
 
 @kernel
-def dense_numerator_W(X: Array, W: Array, H: Array, out: Array, strip: Array) -> None:
+def dense_numerator_W(X: Array, W: Array, H: Array, out: Array, strip: Array, upcoming: Array) -> None:
     "`out = H.T @ Q`, going through the samples a `strip` at a time."
     for first in range(0, len(X), len(strip)):
         x, h = X[first : first + len(strip)], H[first : first + len(strip)]
@@ -88,6 +88,7 @@ def dense_numerator_W(X: Array, W: Array, H: Array, out: Array, strip: Array) ->
         for j in range(len(x)):
             for g in range(0, X.shape[1], lanes(X)):
                 store(strip, (j, g), _ratio(load(x, (j, g)), load(strip, (j, g))))
+                prefetch(upcoming, (first + j, g))
         combine_rows(h.T, strip, out, first > 0)
 
 

@@ -106,7 +106,7 @@ def _fill(blocks: Array, flat: Array, steps: Any, peaks: Array, headroom: Array,
 def to_blocks(A: Array, dtype: Any, totals: Totals | None = None) -> Array:
     "A `(time, gene, k)` stack as `(block, time, k, gene)`. Data, given with their `totals`, get mean 1."
     T, n, k = A.shape
-    count = -(-n // (256 if T <= 16 else 128 if T <= 32 else 64))  # all its times must share the cache
+    count = -(-n // 256)
     blocks: Array = aligned_zeros((count, T, k, 64 * -(-n // (64 * count))), dtype)
     scales = (
         (totals.peaks, totals.headroom, 1 / totals.mean) if totals else (np.zeros(n), np.zeros((T, k)), 1.0)

@@ -9,7 +9,7 @@ __all__ = ['look_ahead', 'solve_banded', 'Shared', 'Scratch', 'Sums', 'sweep']
 from typing import Any, NamedTuple
 
 from .arrays import Array
-from .compiling import inlined, kernel
+from .compiling import kernel
 from ojsnmf_nb.kernels import (
     add_inner_products,
     combine_rows,
@@ -30,25 +30,36 @@ def look_ahead(W: Array, before: Array, momentum: float, out: Array) -> None:
             change = momentum * (now - then)
             store(out, (a, i), if_nonnegative(change, now + change, now * maximum(1 + change / then, 0.5)))
 
-# %% ../nbs/05c_sweeps.ipynb #c19680c7
-@inlined
-def solve_banded(coupling: Array, work: Array) -> None:
-    "Solve `(diag(work[:, 0]) + coupling) x = work[:, 1]` in each lane, and leave `x` in `work[:, 1]`."
-    u = z1 = z2 = inverse1 = inverse2 = zero(work)
-    for t in range(len(work)):
-        near, far = coupling[t, t - 1] if t > 0 else 0.0, coupling[t, t - 2] if t > 1 else 0.0
-        reduced = near - far * u
-        u, v = reduced * inverse1, far * inverse2
-        inverse = 1 / (load(work, (t, 0, 0)) + coupling[t, t] - u * reduced - v * far)
-        z = load(work, (t, 1, 0)) - u * z1 - v * z2
-        for row, value in ((1, z * inverse), (2, u), (3, v)):
-            store(work, (t, row, 0), value)
-        z1, z2, inverse1, inverse2 = z, z1, inverse, inverse1
-    owed1 = owed2 = zero(work)
-    for t in range(len(work) - 1, -1, -1):
-        x = load(work, (t, 1, 0)) - owed1
-        store(work, (t, 1, 0), x)
-        owed1, owed2 = owed2 + load(work, (t, 2, 0)) * x, load(work, (t, 3, 0)) * x
+# %% ../nbs/05c_sweeps.ipynb #a20ed0b7
+@kernel
+def solve_banded(coupling: Array, d: Array, g: Array, u: Array) -> None:
+    "Solve `(diag(d) + coupling) x = g` along time and leave `x` in `g`; `u` is working memory."
+    T, r, width = g.shape
+    for t in range(T):
+        near, far = coupling[t, max(t - 1, 0)], coupling[t, max(t - 2, 0)]
+        for a in range(r):
+            for i in range(0, width, lanes(g)):
+                pivot, z, reduced = load(d, (t, a, i)) + coupling[t, t], load(g, (t, a, i)), zero(g) + near
+                if t > 1:
+                    v = far * load(d, (t - 2, a, i))
+                    reduced -= far * load(u, (t - 1, a, i))
+                    pivot, z = pivot - v * far, z - v * load(g, (t - 2, a, i))
+                if t > 0:
+                    u_t = reduced * load(d, (t - 1, a, i))
+                    pivot, z = pivot - u_t * reduced, z - u_t * load(g, (t - 1, a, i))
+                    store(u, (t, a, i), u_t)
+                store(d, (t, a, i), 1 / pivot)
+                store(g, (t, a, i), z)
+    for t in range(T - 1, -1, -1):
+        for a in range(r):
+            for i in range(0, width, lanes(g)):
+                x = load(g, (t, a, i))
+                if t + 2 < T:
+                    x -= coupling[t + 2, t] * load(g, (t + 2, a, i))
+                x *= load(d, (t, a, i))
+                if t + 1 < T:
+                    x -= load(u, (t + 1, a, i)) * load(g, (t + 1, a, i))
+                store(g, (t, a, i), x)
 
 # %% ../nbs/05c_sweeps.ipynb #e4360cb0
 class Shared(NamedTuple):
@@ -71,8 +82,6 @@ class Scratch(NamedTuple):
     ahead: Array
     up: Array
     crowded: Array
-    gene_totals: Array
-    banded: Array
     strip: Array
 
 
@@ -87,28 +96,28 @@ class Sums(NamedTuple):
 # %% ../nbs/05c_sweeps.ipynb #8ae18412
 @kernel
 def _step_block(shared: Shared, scratch: Scratch, lift: float, damping: float, out: Array) -> None:
-    W, banded, (T, r, width) = scratch.ahead, scratch.banded, out.shape
-    for i in range(0, width, lanes(W)):
-        for t in range(T):
+    W, slopes, stiffnesses, (T, r, width) = scratch.ahead, scratch.up, scratch.crowded, out.shape
+    for t in range(T):
+        for i in range(0, width, lanes(W)):
             gene_total = zero(W)
             for a in range(r):
                 gene_total += load(W, (t, a, i))
-            store(scratch.gene_totals, (t, 0), gene_total)
-        for a in range(r):
-            for t in range(T):
-                w, crowded = load(W, (t, a, i)), load(scratch.crowded, (t, a, i))
+            for a in range(r):
+                w, crowded = load(W, (t, a, i)), load(scratch.crowded, (t, a, i)) if shared.pull else zero(W)
                 slope = shared.down[t, a] - load(scratch.up, (t, a, i)) + crowded - shared.pull * w
                 for s in range(max(t - 2, 0), min(t + 3, T)):
                     slope += shared.coupling[t, s] * (load(W, (s, a, i)) - w)  # rows of K sum to zero
                 force = shared.down[t, a] + 2 * crowded + shared.floor
-                softened = maximum(force, 0 - slope) / (lift * load(scratch.gene_totals, (t, 0)))
+                softened = maximum(force, 0 - slope) / (lift * gene_total)
                 stiffness = if_nonnegative(slope, force / w, minimum(softened, force / w))
-                store(banded, (t, 0, 0), damping * stiffness + shared.ridge)
-                store(banded, (t, 1, 0), slope)
-            solve_banded(shared.coupling, banded)
-            for t in range(T):
+                store(stiffnesses, (t, a, i), damping * stiffness + shared.ridge)
+                store(slopes, (t, a, i), slope)
+    solve_banded(shared.coupling, stiffnesses, slopes, out)
+    for t in range(T):
+        for a in range(r):
+            for i in range(0, width, lanes(W)):
                 w = load(W, (t, a, i))
-                moved = maximum(w - load(banded, (t, 1, 0)), shared.kept_share * w)
+                moved = maximum(w - load(slopes, (t, a, i)), shared.kept_share * w)
                 store(out, (t, a, i), maximum(moved, shared.floor))
 
 # %% ../nbs/05c_sweeps.ipynb #fe358c37
@@ -151,7 +160,8 @@ def sweep(
                 ahead, up = scratch.ahead[t], scratch.up[t]
                 look_ahead(W[block, t], before[block, t], momentum, ahead)
                 if dense is not None:
-                    dense_numerator_W(dense[block, t], ahead, H[t], up, scratch.strip)
+                    upcoming = dense[block, (t + 1) % T]
+                    dense_numerator_W(dense[block, t], ahead, H[t], up, scratch.strip, upcoming)
                 if rows is not None:
                     sparse_numerator_W(rows, block * width, ahead, H[t], up, scratch.strip)
                 if shared.pull > 0:
@@ -162,7 +172,9 @@ def sweep(
             for t in range(T):
                 new, out = other[block, t], sums.numerator[group, t]
                 if dense is not None:
-                    X, upcoming = dense[block, t], dense[min(block + 1, count - 1), t]
+                    # A short series fits in the cache twice over, so we can fetch a whole block ahead.
+                    later = block * T + t + (T if T <= 8 else 1)
+                    X, upcoming = dense[block, t], dense[min(later // T, count - 1), later % T]
                     sums.losses[group, 0] += dense_numerator_H(X, new, H[t], out, scratch.strip, upcoming)
                 if rows is not None:
                     sums.losses[group, 0] += sparse_numerator_H(
