@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['SCALES', 'shaped_like', 'change_scale']
 
-# %% ../nbs/toolbox/scales.ipynb #b0a6d3e5
+# %% ../nbs/toolbox/scales.ipynb #a0fc6087
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -26,7 +27,7 @@ def shaped_like(X: Any, study: xr.DataArray) -> Any:
     return study.values if np.asarray(X).ndim == 3 else study.values[:, :, 0]
 
 # %% ../nbs/toolbox/scales.ipynb #d8a1b626
-_LOG_BASES = {"unlog2": 2.0, "unlog10": 10.0, "unlog": float(np.e)}
+_LOG_BASES = {"unlog2": 2.0, "unlog10": 10.0, "unlog": math.e}
 
 
 def _unlog(study: xr.DataArray, how: str) -> xr.DataArray:
