@@ -12,8 +12,8 @@ from scipy.optimize import nnls
 from .activities import kl_activities
 from .arrays import Array, check_choice
 from .compiling import compiled
+from .nmf import TINY
 from .tensors import Tucker, expand, unfold
-from .tucker import TINY
 
 # %% ../nbs/10e_basis.ipynb #2c95beb7
 def basis_rows(model: Tucker) -> Array:

@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['app', 'demo', 'inspect', 'fit', 'classify', 'fetch', 'main']
 
-# %% ../nbs/toolbox/cli.ipynb #93fe368d
+# %% ../nbs/toolbox/cli.ipynb #f29de54a
+import os
 import shlex
 import sys
 from collections.abc import Callable, Sequence
@@ -165,4 +166,9 @@ def fetch(
 def main(arguments: Sequence[str] | None = None) -> None:
     "Run the command line with `arguments`, by default those of the process, and exit."
     words = list(sys.argv[1:] if arguments is None else arguments)
-    app(words, prog_name="ojsnmf", obj=shlex.join(["ojsnmf", *words]))
+    try:
+        app(words, prog_name="ojsnmf", obj=shlex.join(["ojsnmf", *words]))
+    except SystemExit as stop:
+        if stop.code == 130 and arguments is None:
+            os._exit(130)  # after Ctrl-C, threads still in compiled code would abort an orderly exit
+        raise

@@ -11,9 +11,10 @@ from scipy.special import xlogy
 
 from .arrays import Array
 from .compiling import compiled
+from .nmf import TINY
 from .parallel import progress_bar
 from .tensors import Tucker
-from .tucker import TINY, measured_mean, normalize
+from .tucker import measured_mean, normalize
 
 # %% ../nbs/10d_tucker_solver.ipynb #0efc1623
 @compiled
