@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['Array', 'Seed', 'DIMS', 'name_some', 'check_count', 'check_choice', 'as_labelled', 'to_slices', 'from_slices',
-           'gene_ranges', 'labels_along', 'check_values', 'negative_values_error', 'split_sparse', 'numeric_times',
-           'read_fit_input', 'read_new_input']
+           'as_stack', 'gene_ranges', 'labels_along', 'check_values', 'negative_values_error', 'split_sparse',
+           'numeric_times', 'read_fit_input', 'read_new_input']
 
 # %% ../nbs/toolbox/arrays.ipynb #f2da2ace
 from numbers import Integral
@@ -108,6 +108,11 @@ def to_slices(X: Any) -> Array:
 def from_slices(X: Array, times: Any = None) -> xr.DataArray:
     "A `(time, gene, sample)` stack as a labelled `(sample, gene, time)` study."
     return xr.DataArray(X.T, dims=DIMS, coords={} if times is None else {"time": np.asarray(times)})
+
+
+def as_stack(A: Any) -> Array:
+    "A matrix as a stack of one slice; a stack as it is."
+    return np.asarray(A, float).reshape(-1, *np.shape(A)[-2:])
 
 
 def gene_ranges(X: Array) -> list[slice]:

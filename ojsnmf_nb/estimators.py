@@ -21,6 +21,7 @@ from ojsnmf_nb.arrays import (
     DIMS,
     Array,
     Seed,
+    as_stack,
     check_choice,
     check_count,
     labels_along,
@@ -197,7 +198,7 @@ class _KLModel(_KLFit):
 
     def _stack(self) -> Array:
         check_is_fitted(self, "W_")
-        return self.W_.values.reshape(-1, *self.W_.shape[-2:])
+        return as_stack(self.W_)
 
     def activities(self, X: Any) -> xr.DataArray:
         "The activities of new samples, labelled like `H_`."

@@ -18,7 +18,7 @@ from scipy.special import kl_div
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
-from .arrays import Array, Seed, as_labelled, check_count, read_fit_input
+from .arrays import Array, Seed, as_labelled, as_stack, check_count, read_fit_input
 from .estimators import KLNMF, OJSNMF
 from .parallel import parallel_map, spawn_seeds
 from .preprocessing import gene_moments
@@ -46,8 +46,7 @@ def hidden_losses(X: Array, hidden: Array, Y: Array) -> Array:
 
 def stacks(model: Any) -> tuple[Array, Array]:
     "`W` (time, gene, metagene) and `H` (time, metagene, sample) of a fitted `OJSNMF` or `KLNMF`."
-    W, H = model.W_.values, model.H_.values
-    return W.reshape(-1, *W.shape[-2:]), H.reshape(-1, *H.shape[-2:])
+    return as_stack(model.W_), as_stack(model.H_)
 
 # %% ../nbs/12a_held_out.ipynb #ddccd242
 def checked_study(X: Any, *models: Any) -> xr.DataArray:

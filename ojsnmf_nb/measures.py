@@ -11,26 +11,21 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.special import xlogy
 
-from .arrays import Array
+from .arrays import Array, as_stack
 from .model import neighbour_mean
 from .nmf import TINY, kl_divergence
 
-# %% ../nbs/01b_measures.ipynb #482eef74
-def _stack(A: Array) -> Array:
-    "A matrix as a stack of one slice; a stack as it is."
-    return np.asarray(A, float).reshape(-1, *np.shape(A)[-2:])
-
-
+# %% ../nbs/01b_measures.ipynb #9ee7522a
 def relative_error(X: Array, Y: Array) -> float:
     "The OJSNMF paper's Error: a slice's mean divergence over |Σ X log X|. It depends on the data's unit."
-    X = _stack(X)
+    X = as_stack(X)
     scale = abs(np.nansum(xlogy(X, X)))
     return kl_divergence(X, Y) / len(X) / float(scale) if scale else np.nan
 
 # %% ../nbs/01b_measures.ipynb #fe762e42
 def deviance_explained(X: Array, Y: Array) -> float:
     "The share of the divergence from each gene's mean that the fit `Y` removes; NaN if no gene varies."
-    X, Y = _stack(X), _stack(Y)
+    X, Y = as_stack(X), as_stack(Y)
     totals, counts = np.nansum(X, axis=(0, 2)), (~np.isnan(X)).sum(axis=(0, 2))
     baseline = kl_divergence(X, (totals / np.maximum(counts, 1))[:, None])
     varies = baseline > 1e-14 * totals.sum()  # less than this is rounding
@@ -52,13 +47,13 @@ def hoyer_sparsity(W: Array) -> float:
 
 def small_entries(W: Array, threshold: float = 1e-3) -> float:
     "The share of weights that are zero or below `threshold` times the largest in their metagene."
-    W = _stack(W)
+    W = as_stack(W)
     return float(np.mean((threshold * W.max(axis=-2, keepdims=True) > W) | (W == 0)))
 
 # %% ../nbs/01b_measures.ipynb #f8978708
 def neighbour_distance(W: Array, times: Array | None = None) -> float:
     "‖W̄ − W‖ / ‖W̄‖, averaged over slices: 0 if each slice equals its neighbour mean."
-    W = _stack(W)
+    W = as_stack(W)
     W_bar = neighbour_mean(W, times)
     gap, size = (np.linalg.norm(A, axis=(1, 2)) for A in (W_bar - W, W_bar))
     return float(np.mean(gap / (size + TINY)))
@@ -66,7 +61,7 @@ def neighbour_distance(W: Array, times: Array | None = None) -> float:
 
 def orthogonality_error(W: Array) -> float:
     "‖WᵀW − I‖ / √r, averaged over slices: 0 if the metagenes have length one and share no gene."
-    W, r = _stack(W), W.shape[-1]
+    W, r = as_stack(W), W.shape[-1]
     return float(np.mean(np.linalg.norm(W.mT @ W - np.eye(r), axis=(-2, -1))) / np.sqrt(r))
 
 # %% ../nbs/01b_measures.ipynb #0ce6405f
@@ -79,7 +74,7 @@ def overlap(W: Array) -> float:
 def quality_measures(X: Array, W: Array, H: Array) -> dict[str, float]:
     "The five measures in the OJSNMF paper's tables, in their order, as fractions."
     return {
-        "error": relative_error(X, _stack(W) @ _stack(H)),
+        "error": relative_error(X, as_stack(W) @ as_stack(H)),
         "hoyer": hoyer_sparsity(W),
         "small_entries": small_entries(W),
         "distance": neighbour_distance(W),
@@ -89,7 +84,7 @@ def quality_measures(X: Array, W: Array, H: Array) -> dict[str, float]:
 # %% ../nbs/01b_measures.ipynb #b04b113b
 def metagene_cosines(W: Array, W_true: Array) -> Array:
     "The cosine of each metagene of `W_true` (rows) with each of `W` (columns), averaged over time."
-    W, W_true = _stack(W), _stack(W_true)
+    W, W_true = as_stack(W), as_stack(W_true)
     if W.shape[1] != W_true.shape[1] or len({len(W), len(W_true)} - {1}) > 1:
         raise ValueError(f"W {W.shape} and W_true {W_true.shape} must cover the same times and genes.")
     return np.asarray((unit_columns(W_true).mT @ unit_columns(W)).mean(axis=0))

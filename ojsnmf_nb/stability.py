@@ -15,7 +15,7 @@ import pandas as pd
 import xarray as xr
 from sklearn.base import clone
 
-from .arrays import Array, Seed, check_count, labels_along, read_new_input
+from .arrays import Array, Seed, as_stack, check_count, labels_along, read_new_input
 from .held_out import checked_study, fit_copy, stacks, warn_unconverged
 from .measures import match_metagenes, metagene_cosines
 from .parallel import parallel_map, spawn_seeds
@@ -23,7 +23,7 @@ from .parallel import parallel_map, spawn_seeds
 # %% ../nbs/12e_stability.ipynb #b5b2925c
 def top_members(W: Array, n_top: int | None = None) -> Array:
     "`(gene, metagene)`: whether the gene is among the metagene's `n_top` heaviest, on average over time."
-    weights = np.reshape(W, (-1, *W.shape[-2:])).mean(axis=0)
+    weights = as_stack(W).mean(axis=0)
     n, r = weights.shape
     n_top = min(100, max(n // max(r, 2), 1)) if n_top is None else check_count(n_top, "n_top")
     places = np.argsort(-weights, axis=0, kind="stable").argsort(axis=0)
