@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['Array', 'Seed', 'DIMS', 'name_some', 'check_count', 'check_choice', 'as_labelled', 'to_slices', 'from_slices',
-           'as_stack', 'gene_ranges', 'labels_along', 'check_values', 'negative_values_error', 'split_sparse',
-           'numeric_times', 'read_fit_input', 'read_new_input']
+           'as_stack', 'labels_along', 'gene_ranges', 'gene_means', 'check_values', 'negative_values_error',
+           'split_sparse', 'numeric_times', 'read_fit_input', 'read_new_input']
 
 # %% ../nbs/toolbox/arrays.ipynb #f2da2ace
 from numbers import Integral
@@ -115,15 +115,23 @@ def as_stack(A: Any) -> Array:
     return np.asarray(A, float).reshape(-1, *np.shape(A)[-2:])
 
 
+def labels_along(study: xr.DataArray, *dims: str) -> dict[Any, Any]:
+    "The coordinates of `study` that run along `dims`, ready to label a result."
+    return {name: c.variable for name, c in study.coords.items() if c.dims and set(c.dims) <= set(dims)}
+
+# %% ../nbs/toolbox/arrays.ipynb #1fec12e5
 def gene_ranges(X: Array) -> list[slice]:
     "Runs of genes of a `(time, gene, sample)` stack, short enough that temporary arrays stay in the cache."
     step = max(2**17 // X[:, 0].size, 1)
     return [slice(first, first + step) for first in range(0, X.shape[1], step)]
 
 
-def labels_along(study: xr.DataArray, *dims: str) -> dict[Any, Any]:
-    "The coordinates of `study` that run along `dims`, ready to label a result."
-    return {name: c.variable for name, c in study.coords.items() if c.dims and set(c.dims) <= set(dims)}
+def gene_means(X: Array) -> Array:
+    "Each gene's mean over the measured cells of a nonnegative stack; 0 for a gene that has none."
+    runs = [X[:, genes] for genes in gene_ranges(X)]
+    amounts = np.concatenate([np.fmax(run, 0).sum(axis=(0, 2), dtype=float) for run in runs])
+    cells = np.concatenate([(run >= 0).sum(axis=(0, 2)) for run in runs])
+    return np.asarray(amounts / np.maximum(cells, 1))
 
 # %% ../nbs/toolbox/arrays.ipynb #f305d5f7
 def check_values(study: xr.DataArray, nonnegative: bool = True) -> None:

@@ -15,19 +15,19 @@ import numpy as np
 from .arrays import Array, gene_ranges
 from .model import Penalties, objective_terms
 
-# %% ../nbs/04b_balancing.ipynb #1409ba5e
+# %% ../nbs/04b_balancing.ipynb #d2e4c11d
 def check_weights(**weights: object) -> None:
     "Refuse a weight that is not a finite number of zero or more."
     for name, weight in weights.items():
         if not isinstance(weight, Real) or not 0 <= float(weight) < np.inf:
             raise ValueError(f"{name} must be a finite number of zero or more, not {weight!r}.")
 
-
+# %% ../nbs/04b_balancing.ipynb #115cf3d5
 def balanced_penalties(X: Array, W: Array, H: Array, shares: Sequence[float] = (1, 1, 1)) -> Penalties:
     "The penalties that make each term its share of the loss at the start `W`, `H`."
     check_weights(**{f"The share of {name}": share for name, share in zip("λαγ", shares, strict=True)})
     loss, *terms = objective_terms(X, W, H)
-    shares = (shares[0], shares[1] if len(X) > 1 else 0, shares[2])
+    shares = (shares[0], shares[1] if len(X) > 1 else 0, shares[2])  # a lone slice has no smoothness term
     for name, share, term, size in zip("λαγ", shares, terms, (0, (W**2).sum(), 1)):
         if share and term <= 1e-20 * size:
             raise ValueError(
@@ -36,15 +36,15 @@ def balanced_penalties(X: Array, W: Array, H: Array, shares: Sequence[float] = (
             )
     return Penalties(*(float(share * loss / term) if share else 0.0 for share, term in zip(shares, terms)))
 
-# %% ../nbs/04b_balancing.ipynb #f1214f65
-SPARSITY, SMOOTHNESS, ORTHOGONALITY = 0.005, 3.0, 0.3
-
-
+# %% ../nbs/04b_balancing.ipynb #f64edda1
 def yardstick(X: Array, rank: int) -> float:
     "S: how much of the data one metagene explains at one time."
     amount = sum(np.fmax(X[:, genes], 0).sum(dtype=float) for genes in gene_ranges(X))
     cells = sum(np.count_nonzero(X[:, genes] >= 0) for genes in gene_ranges(X))
     return float(amount / max(cells, 1) * X[0].size / rank)
+
+# %% ../nbs/04b_balancing.ipynb #f1214f65
+SPARSITY, SMOOTHNESS, ORTHOGONALITY = 0.005, 3.0, 0.3
 
 
 def unit_free_penalties(
@@ -64,5 +64,5 @@ def length_anchor(
     X: Array, rank: int, sparsity: float = SPARSITY, orthogonality: float = ORTHOGONALITY
 ) -> float:
     "κ: what must be added to γ, on the lengths alone, so that shrinking `W` is no way out."
-    missing = max(ORTHOGONALITY, 3 * sparsity) - orthogonality
-    return missing * yardstick(X, rank) if missing > 0 else 0.0
+    shortfall = max(ORTHOGONALITY, 3 * sparsity) - orthogonality
+    return shortfall * yardstick(X, rank) if shortfall > 0 else 0.0

@@ -133,7 +133,7 @@ def descend(
         if value <= history[-1]:
             stepper.keep()
             streak, lift, damping = streak + 1, min(1.02 * lift, 0.1), max(0.8 * damping, 1)
-        elif streak:
+        elif streak:  # the momentum may be to blame
             streak, lift = 0, lift / 2
         else:
             lift, damping = lift / 8, min(4 * damping, 1e12)

@@ -15,7 +15,7 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.extmath import randomized_svd
 
-from .arrays import Array, Seed, check_choice, gene_ranges
+from .arrays import Array, Seed, check_choice, gene_means, gene_ranges
 from .nmf import TINY, update_H, update_W
 from .parallel import one_library_thread, spawn_seeds
 
@@ -36,42 +36,37 @@ def random_start(X: Array, rank: int, random_state: Seed = None, first: str = "W
     W = update_W(X, W, H)
     return W, update_H(X, W, H)
 
-# %% ../nbs/04a_starts.ipynb #01bb1455
-def _gene_means(X: Array) -> Array:
-    return np.concatenate([_measured_mean(X[:, genes]) for genes in gene_ranges(X)])
+# %% ../nbs/04a_starts.ipynb #9db8c145
+def _larger_half(sigma: float, u: Array, v: Array) -> tuple[Array, Array]:
+    "The larger of σ u₊v₊ᵀ and σ u₋v₋ᵀ, as two vectors of equal length."
+    halves = [(np.maximum(sign * u, 0), np.maximum(sign * v, 0)) for sign in (1, -1)]
+    u, v = max(halves, key=lambda half: float(np.linalg.norm(half[0]) * np.linalg.norm(half[1])))
+    balance = np.sqrt((np.linalg.norm(v) + TINY) / (np.linalg.norm(u) + TINY))
+    return np.sqrt(sigma) * balance * u, np.sqrt(sigma) / balance * v
 
-
-def _measured_mean(X: Array) -> Array:
-    return np.asarray(np.fmax(X, 0).sum(axis=(0, 2), dtype=float) / np.maximum((X >= 0).sum(axis=(0, 2)), 1))
-
-
+# %% ../nbs/04a_starts.ipynb #cf8fbb11
 def _filled(X: Array, means: Array) -> Array:
     return np.where(np.isnan(X), means[:, None], X)
 
 
 def nndsvd_start(X: Array, rank: int) -> tuple[Array, Array]:
     "The nonnegative double SVD of each slice."
-    (T, n, m), means = X.shape, _gene_means(X)
-    if rank > min(n, m):
-        raise ValueError(
-            f"NNDSVD finds at most {min(n, m)} metagenes in {n} × {m} slices. Use another start."
-        )
+    (T, n, m), means = X.shape, gene_means(X)
+    if rank > (most := min(n, m)):
+        raise ValueError(f"NNDSVD finds at most {most} metagenes in {n} × {m} slices. Use another start.")
     W, H = np.zeros((T, n, rank)), np.zeros((T, rank, m))
     for t in range(T):
         U, sigma, V = np.linalg.svd(_filled(X[t], means), full_matrices=False)
         for a in range(rank):
-            terms = [(np.maximum(sign * U[:, a], 0), np.maximum(sign * V[a], 0)) for sign in (1, -1)]
-            u, v = max(terms, key=lambda term: float(np.linalg.norm(term[0]) * np.linalg.norm(term[1])))
-            balance = np.sqrt((np.linalg.norm(v) + TINY) / (np.linalg.norm(u) + TINY))
-            W[t, :, a], H[t, a] = np.sqrt(sigma[a]) * balance * u, np.sqrt(sigma[a]) / balance * v
+            W[t, :, a], H[t, a] = _larger_half(sigma[a], U[:, a], V[a])
     return W, H
 
 # %% ../nbs/04a_starts.ipynb #2df26aae
 def gene_profiles(X: Array, level: bool) -> Array:
     "Each gene's square-rooted values at all times side by side; if `level`, without its own trend in time."
-    (T, n, m), means = X.shape, _gene_means(X)
+    (T, n, m), means = X.shape, gene_means(X)
     profiles, unit = np.empty((n, T, m), np.float32), means.mean() + TINY
-    for genes in gene_ranges(X):
+    for genes in gene_ranges(X):  # a run of genes at a time, to save memory
         values, mean = _filled(X[:, genes], means[genes]), means[genes, None]
         trend = (values.mean(axis=2, keepdims=True) + mean / 10) / (mean + TINY) if level else 1
         values /= unit * trend + TINY
@@ -85,58 +80,71 @@ def gene_directions(profiles: Any, rank: int, seed: int) -> Array:
     points = U * np.sqrt(sigma)
     return np.asarray(points / (np.linalg.norm(points, axis=1, keepdims=True) + 1e-30))
 
-# %% ../nbs/04a_starts.ipynb #e50be160
-def _from_clusters(X: Any, clusters: Array, means: Array, rank: int) -> tuple[Array, Array]:
-    sizes = (means + TINY) / (means.max() + TINY)
-    by_size = np.argsort(
-        -np.bincount(clusters, sizes, rank), kind="stable"
-    )  # equal clusterings, equal starts
-    member = np.eye(rank)[:, by_size][clusters]
-    W = member * sizes[:, None]
-    W = W / (np.linalg.norm(W, axis=0) + TINY) + 0.05 / rank * sizes[:, None] / np.linalg.norm(sizes)
-    W /= np.linalg.norm(W, axis=0)
-    if sparse.issparse(X):
-        totals = (member.T @ X)[None]
-    else:
-        totals = sum(member[genes].T @ _filled(X[:, genes], means[genes]) for genes in gene_ranges(X))
-    H = (totals + 1e-3 * totals.mean(axis=1, keepdims=True)) / W.sum(axis=0)[:, None]
-    return np.broadcast_to(W, (len(H), *W.shape)), H
+# %% ../nbs/04a_starts.ipynb #666b5503
+def _k_means(points: Array, sizes: Array, rank: int, seed: int) -> Array:
+    "The cluster of each gene."
+    k_means, weights = KMeans(rank, n_init=5, tol=1e-3, random_state=seed), sizes + 1e-12
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # an empty cluster does no harm
+        if len(points) > (enough := max(5000, 100 * rank)):
+            k_means.fit(np.random.default_rng(seed).choice(points, enough, p=weights / weights.sum()))
+        else:
+            k_means.fit(points, sample_weight=weights)
+    return np.asarray(k_means.predict(points))
 
-
+# %% ../nbs/04a_starts.ipynb #e36f5703
 def _with_means(X: Any) -> tuple[Any, Array]:
     "The data, with NaN as zero if they are sparse, and the genes' means."
     if not sparse.issparse(X):
-        return X, _gene_means(X)
+        return X, gene_means(X)
     if np.isnan(X.data).any():
         X = type(X)((np.nan_to_num(X.data), X.indices, X.indptr), X.shape)
     return X, X @ np.ones(X.shape[1], X.dtype) / np.float64(X.shape[1])
+
+
+def _sizes(means: Array) -> Array:
+    "The genes' means as positive shares of the largest."
+    return np.asarray((means + TINY) / (means.max() + TINY))
 
 
 def _sparse_profiles(X: Any, unit: float) -> Any:
     values = np.divide(X.data, unit, out=np.empty(X.nnz, np.float32), dtype=float, casting="same_kind")
     return type(X)((np.sqrt(values, out=values), X.indices, X.indptr), X.shape)
 
+
+def _cluster_totals(X: Any, member: Array, means: Array) -> Array:
+    "The `(time, cluster, sample)` sums of the data over each cluster's genes."
+    if sparse.issparse(X):
+        return np.asarray(member.T @ X)[None]
+    return np.asarray(sum(member[genes].T @ _filled(X[:, genes], means[genes]) for genes in gene_ranges(X)))
+
+# %% ../nbs/04a_starts.ipynb #e50be160
+def _from_clusters(X: Any, clusters: Array, means: Array, rank: int) -> tuple[Array, Array]:
+    sizes = _sizes(means)
+    # Numbering the clusters by size makes equal clusterings give equal starts.
+    largest_first = np.argsort(-np.bincount(clusters, sizes, rank), kind="stable")
+    member = np.eye(rank)[:, largest_first][clusters]
+    W = member * sizes[:, None]
+    W = W / (np.linalg.norm(W, axis=0) + TINY) + 0.05 / rank * sizes[:, None] / np.linalg.norm(sizes)
+    W /= np.linalg.norm(W, axis=0)
+    totals = _cluster_totals(X, member, means)
+    H = (totals + 1e-3 * totals.mean(axis=1, keepdims=True)) / W.sum(axis=0)[:, None]
+    return np.broadcast_to(W, (len(H), *W.shape)), H
+
 # %% ../nbs/04a_starts.ipynb #e80ca4cd
 def joint_start(X: Any, rank: int, random_state: Seed = None, level: bool = True) -> tuple[Array, Array]:
     "One `W` for all times, from k-means on the genes. `X` is a stack, or one sparse `(gene, sample)` slice."
     (X, means), (seed,) = _with_means(X), spawn_seeds(random_state, 1)
     profiles = _sparse_profiles(X, means.mean() + TINY) if X.ndim == 2 else gene_profiles(X, level)
-    with warnings.catch_warnings(), one_library_thread():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # an empty cluster does no harm
-        points, weights = gene_directions(profiles, rank, seed), (means + TINY) / (means.max() + TINY) + 1e-12
-        k_means = KMeans(rank, n_init=5, tol=1e-3, random_state=seed)
-        if len(points) > (enough := max(5000, 100 * rank)):
-            k_means.fit(np.random.default_rng(seed).choice(points, enough, p=weights / weights.sum()))
-        else:
-            k_means.fit(points, sample_weight=weights)
-        clusters = k_means.predict(points)
+    with one_library_thread():  # so that the rounding does not depend on the number of cores
+        clusters = _k_means(gene_directions(profiles, rank, seed), _sizes(means), rank, seed)
         return _from_clusters(X, clusters, means, rank)
 
 # %% ../nbs/04a_starts.ipynb #bfd4a50e
 def marker_start(X: Any, rank: int, random_state: Seed = None) -> tuple[Array, Array]:
     "One `W` for all times, from random clusters that each hold one marker gene."
     (X, means), rng = _with_means(X), np.random.default_rng(random_state)
-    # The largest values after adding Gumbel noise are a draw without replacement.
+    # Add Gumbel noise to log-chances, and the largest values are a draw without replacement.
     chances = 2 ** rng.uniform(-1, 4) * np.log(means + TINY) + rng.gumbel(size=len(means))
     clusters = rng.integers(rank, size=len(means))
     clusters[np.argsort(-chances)[:rank]] = range(rank)

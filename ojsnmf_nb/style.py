@@ -21,7 +21,7 @@ def use_style() -> None:
     plt.rc("figure.constrained_layout", use=True)
     plt.rc("axes", prop_cycle=cycler(color=COLORS), titlesize="medium")
     plt.rc("axes.spines", top=False, right=False)
-    plt.rc("image", cmap=COLORMAP)
+    plt.rc("image", cmap=COLORMAP, interpolation="nearest")
     plt.rc("legend", frameon=False)
 
 
