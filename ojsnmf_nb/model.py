@@ -31,15 +31,6 @@ class Penalties(NamedTuple):
     alpha: float
     gamma: float
 
-# %% ../nbs/01a_model.ipynb #43be6886
-def _gaps(T: int, times: Array | None) -> Array:
-    gaps = np.ones(T - 1) if times is None else np.diff(np.asarray(times, float))
-    if gaps.shape != (T - 1,) or not (np.isfinite(gaps) & (gaps > 0)).all():
-        raise ValueError(
-            f"times must be {T} finite numbers in rising order, one for each slice, not {times}."
-        )
-    return gaps
-
 # %% ../nbs/01a_model.ipynb #480d7e24
 def neighbour_weights(T: int, times: Array | None = None) -> Array:
     "The `(T, T)` matrix whose row `t` makes the neighbour mean of slice `t`; even spacing without `times`."
@@ -51,6 +42,15 @@ def neighbour_weights(T: int, times: Array | None = None) -> Array:
 def neighbour_mean(W: Array, times: Array | None = None) -> Array:
     "What its neighbours in time predict for each slice of the stack `W`."
     return np.tensordot(neighbour_weights(len(W), times), W, axes=1)
+
+# %% ../nbs/01a_model.ipynb #43be6886
+def _gaps(T: int, times: Array | None) -> Array:
+    gaps = np.ones(T - 1) if times is None else np.diff(np.asarray(times, float))
+    if gaps.shape != (T - 1,) or not (np.isfinite(gaps) & (gaps > 0)).all():
+        raise ValueError(
+            f"times must be {T} finite numbers in rising order, one for each slice, not {times}."
+        )
+    return gaps
 
 # %% ../nbs/01a_model.ipynb #27644487
 def slice_terms(X: Array, W: Array, H: Array, times: Array | None = None) -> Array:

@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['printed_update', 'positive_root', 'update_factor', 'penalised_update', 'chain_objective', 'algorithm1']
 
-# %% ../nbs/03_updates.ipynb #53cbe69e
+# %% ../nbs/03_updates.ipynb #b0a6d3e5
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -44,18 +45,25 @@ def penalised_update(X: Array, W: Array, H: Array, W_bar: Array, penalties: Pena
     "Update (6) of one slice's metagenes, in its stable form and with the floor."
     return floored(W * update_factor(X, W, H, W_bar, penalties))
 
-# %% ../nbs/03_updates.ipynb #2862f983
-def _both_objectives(X: Array, W: Array, H: Array, penalties: Penalties) -> tuple[float, float]:
+# %% ../nbs/03_updates.ipynb #9df095a4
+class _Objectives(NamedTuple):
+    published: float
+    chain: float
+
+
+def _both_objectives(X: Array, W: Array, H: Array, penalties: Penalties) -> _Objectives:
     lam, alpha, gamma = penalties
     terms, omega = slice_terms(X, W, H), np.ones(len(W))
     omega[[0, -1]] = 0.5 if len(W) > 1 else 1
-    chain = omega @ terms @ [1, lam, 0, gamma] + alpha / 4 * (np.diff(W, axis=0) ** 2).sum()
-    return float(terms.sum(axis=0) @ [1, *penalties]), float(chain)
+    links = (np.diff(W, axis=0) ** 2).sum()
+    published = terms.sum(axis=0) @ [1, *penalties]
+    chain = omega @ terms @ [1, lam, 0, gamma] + alpha / 4 * links  # links replace the smoothness term
+    return _Objectives(float(published), float(chain))
 
 
 def chain_objective(X: Array, W: Array, H: Array, penalties: Penalties) -> float:
     "The function that Algorithm 1 never raises: end slices count half, and successive slices are tied."
-    return _both_objectives(X, W, H, penalties)[1]
+    return _both_objectives(X, W, H, penalties).chain
 
 # %% ../nbs/03_updates.ipynb #4ad32be0
 def _sweep(X: Array, W: Array, H: Array, penalties: Penalties) -> None:
@@ -66,15 +74,6 @@ def _sweep(X: Array, W: Array, H: Array, penalties: Penalties) -> None:
     for t, (before, after) in enumerate(zip(around, around[2:])):
         H[t] = update_H(X[t], W[t], H[t])
         W[t] = penalised_update(X[t], W[t], H[t], (W[before] + W[after]) / 2, penalties)
-
-# %% ../nbs/03_updates.ipynb #b0afc25b
-def _checked_penalties(penalties: Penalties) -> Penalties:
-    values = np.asarray(penalties, float)
-    if values.shape != (3,) or not (np.isfinite(values) & (values >= 0)).all():
-        raise ValueError(
-            f"penalties must be three finite numbers of zero or more (λ, α, γ), not {penalties}."
-        )
-    return Penalties(*values.tolist())
 
 # %% ../nbs/03_updates.ipynb #d3fce4a5
 def algorithm1(
@@ -104,7 +103,16 @@ def algorithm1(
             values.append(_both_objectives(X, W, H, penalties))
         if callback is not None:
             callback()
-        if tol > 0 and values[-2][1] - values[-1][1] <= tol * values[-2][1]:
+        if tol > 0 and values[-2].chain - values[-1].chain <= tol * values[-2].chain:
             converged = True
             break
-    return W, H, np.array([published for published, _ in values if record]), converged
+    return W, H, np.array([value.published for value in values if record]), converged
+
+# %% ../nbs/03_updates.ipynb #b0afc25b
+def _checked_penalties(penalties: Penalties) -> Penalties:
+    values = np.asarray(penalties, float)
+    if values.shape != (3,) or not (np.isfinite(values) & (values >= 0)).all():
+        raise ValueError(
+            f"penalties must be three finite numbers of zero or more (λ, α, γ), not {penalties}."
+        )
+    return Penalties(*values.tolist())
