@@ -16,9 +16,10 @@ from scipy.optimize import nnls
 from .arrays import Array, check_choice
 from .compiling import compiled
 
-# %% ../nbs/06a_activities.ipynb #2d88134e
+# %% ../nbs/06a_activities.ipynb #7e440fb5
 @compiled
 def _fitted(W: Array, h: Array, y: Array) -> None:
+    "`y = h @ W`."
     for i in range(len(y)):
         y[i] = 0
     for a in range(len(h)):
@@ -55,16 +56,25 @@ def _newton_step(W: Array, x: Array, down: Array, h: Array, y: Array, step: Arra
         step[a] = (step[a] - _inner(B[a, a + 1 :], step[a + 1 :])) / B[a, a]
     return _inner(slope, step)
 
+# %% ../nbs/06a_activities.ipynb #b1b63150
+@compiled
+def _most_rise(x: Array, y: Array, moved: Array, rise: float) -> float:
+    "An upper bound on the change of the loss when `y` moves by `moved`; `rise` is `down @ δ`."
+    for i in range(len(x)):
+        change = moved[i] / y[i]
+        rise -= x[i] * change * (2 / (2 + change) if change > 0 else (2 + change) / (2 + 2 * change))
+    return rise
+
 # %% ../nbs/06a_activities.ipynb #064ca188
 @compiled
 def _best_activities(W: Array, x: Array, down: Array) -> Array:
-    "Minimise `down @ h - x @ log(h @ W)` over `h ≥ 0`, for positive `x` that sum to one."
+    "Minimize `down @ h - x @ log(h @ W)` over `h ≥ 0`, for positive `x` that sum to one."
     r = len(down)
     h, step, trial, y, moved = 1 / (r * down), np.empty(r), np.empty(r), np.empty(len(x)), np.empty(len(x))
     _fitted(W, h, y)
     for _ in range(200):
         ratio = x / y
-        for a in range(r):
+        for a in range(r):  # the multiplicative update
             h[a] = max(h[a] * _inner(W[a], ratio), 1e-30) / down[a]
         _fitted(W, h, y)
         fall = _newton_step(W, x, down, h, y, step)
@@ -72,11 +82,7 @@ def _best_activities(W: Array, x: Array, down: Array) -> Array:
             for a in range(r):
                 trial[a] = max(h[a] - step[a] / 2**halvings, h[a] / 100) - h[a]
             _fitted(W, trial, moved)
-            rise = _inner(down, trial)
-            for i in range(len(x)):
-                change = moved[i] / y[i]
-                rise -= x[i] * change * (2 / (2 + change) if change > 0 else (2 + change) / (2 + 2 * change))
-            if rise <= 0:
+            if _most_rise(x, y, moved, _inner(down, trial)) <= 0:
                 for a in range(r):
                     h[a] += trial[a]
                 _fitted(W, h, y)
@@ -85,7 +91,7 @@ def _best_activities(W: Array, x: Array, down: Array) -> Array:
             break
     return np.asarray(h)
 
-# %% ../nbs/06a_activities.ipynb #acf43c5b
+# %% ../nbs/06a_activities.ipynb #4361cfdd
 def _samples(X: Any) -> Iterator[tuple[Array, Array, Array]]:
     is_sparse, everything = sparse.issparse(X), np.arange(X.shape[0])
     X = X.tocsc() if is_sparse else X

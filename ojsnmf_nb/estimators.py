@@ -41,15 +41,22 @@ from ojsnmf_nb.balancing import (
 )
 from .base import Factorization, all_or_nothing
 from .fast import solve
-from .layout import totals_of
+from .layout import Totals, totals_of
 from .model import Penalties
 from .parallel import parallel_map, progress_bar, spawn_seeds, thread_count
 from .solver import Problem
 from .starts import joint_start, marker_start, nndsvd_start, random_start, uniform_start
 from .updates import algorithm1
 
-# %% ../nbs/06b_estimators.ipynb #5cb875d7
+# %% ../nbs/06b_estimators.ipynb #49ac76d7
 Start = tuple[Array, Array]
+
+
+class _Data(NamedTuple):
+    "A study as the solver takes it, with the totals that all its runs share."
+
+    X: Any
+    totals: Totals
 
 
 class _Run(NamedTuple):
@@ -58,18 +65,24 @@ class _Run(NamedTuple):
     history: Array
     converged: bool
 
-
-def _joint(X: Any, rank: int, problem: Problem, number: int, seed: int, threads: int) -> Start:
+# %% ../nbs/06b_estimators.ipynb #7111e22f
+def _shared_start(data: _Data, rank: int, problem: Problem, number: int, seed: int, threads: int) -> Start:
+    "The start of the run with this `number`."
+    X, totals = data
     if number % 2:
         return marker_start(X, rank, seed)
-    if X.ndim == 2 or len(X) == 1:
+    if X.ndim == 2 or len(X) == 1:  # one time has no trend to level
         return joint_start(X, rank, seed, level=False)
-    views = [joint_start(X, rank, seed, level) for level in (True, False)]
-    if np.array_equal(views[0][0][0], views[1][0][0]):
-        return views[0]
-    return min(views, key=lambda start: solve(X, start[0], start[1], problem, 12, threads=threads)[2][-1])
+    levelled, unlevelled = (joint_start(X, rank, seed, level) for level in (True, False))
+    if np.array_equal(levelled[0][0], unlevelled[0][0]):
+        return levelled
 
-# %% ../nbs/06b_estimators.ipynb #890dd6b3
+    def objective_after_trial(start: Start) -> float:
+        return float(solve(X, *start, problem, 12, threads=threads, totals=totals)[2][-1])
+
+    return min(levelled, unlevelled, key=objective_after_trial)
+
+# %% ../nbs/06b_estimators.ipynb #1d03ec31
 def _given_factor(
     name: str, A: Any, dims: tuple[str, ...], shape: tuple[int, ...], study: xr.DataArray
 ) -> Array:
@@ -91,7 +104,7 @@ def _given_factor(
         raise ValueError(f"{name} must hold finite values of zero or more, and not only zeros.")
     return values.reshape(shape)
 
-# %% ../nbs/06b_estimators.ipynb #783aa24e
+
 def _checked_start(model: Any, study: xr.DataArray, W: Any, H: Any) -> Start | None:
     "Check the settings of `model`, and return the user's own start if there is one."
     m, n, T = study.shape
@@ -108,21 +121,44 @@ def _checked_start(model: Any, study: xr.DataArray, W: Any, H: Any) -> Start | N
         raise ValueError(f"W and H need init='custom', not {model.init!r}.")
     return None
 
-# %% ../nbs/06b_estimators.ipynb #af24fd0d
+
+def _checked_data(study: xr.DataArray, stored: Any, init: str) -> _Data:
+    "The slices of `study`, or the sparse table `stored` that it stands in for."
+    X = study.values.T if stored is None else stored.T.tocsr()
+    if not (totals := totals_of(X)).visit_cells.any():
+        raise ValueError("Every value is NaN, so there is nothing to fit.")
+    if init == "nndsvd" and stored is not None:
+        raise ValueError("init='nndsvd' needs dense data. For sparse data use 'joint' or 'random'.")
+    return _Data(X, totals)
+
+# %% ../nbs/06b_estimators.ipynb #0c809fa7
+def _lengths(W: Array) -> Array:
+    "The `(time, metagene)` lengths, with no temporary array of the size of `W`."
+    return np.asarray(np.sqrt(np.einsum("tia,tia->ta", W, W)))
+
+
+def _unit_length(W: Array, H: Array) -> Start:
+    "The same product, with metagenes of length one."
+    lengths = _lengths(W)
+    lengths[lengths == 0] = 1
+    return W / lengths[:, None], H * lengths[:, :, None]
+
+
 def _largest_first(W: Array, H: Array) -> Start:
     order = np.argsort(-(W.sum(axis=1) * H.sum(axis=2)).sum(axis=0), kind="stable")
     return W[:, :, order], H[:, order]
 
 
 def _labelled(A: Array, study: xr.DataArray, lead: tuple[str, ...], *last: str) -> xr.DataArray:
+    "The stack `A` with the labels of `study`. `lead` is `('time',)`, or empty for a factor with no time."
     dims = (*lead, *last)
     coords = labels_along(study if lead else study.isel(time=0), *dims)
     coords["metagene"] = np.arange(A.shape[1 + last.index("metagene")])
     return xr.DataArray(A if lead else A[0], coords, dims, "weight" if "gene" in dims else "activity")
 
-# %% ../nbs/06b_estimators.ipynb #79652f82
-class _KLFit(Factorization):
-    "Fitting, for both estimators."
+# %% ../nbs/06b_estimators.ipynb #17c25fca
+class _KLSettings(Factorization):
+    "What fitting needs of an estimator."
 
     n_components: int
     init: str
@@ -141,52 +177,51 @@ class _KLFit(Factorization):
         "A problem to solve instead, if the result `W` shows that this one will not do."
         return None
 
-    def _restart(self, X: Any, problem: Problem, fixed: Start | None, task: tuple[int, int]) -> _Run:
-        threads = thread_count(self.n_jobs)
-        with progress_bar(type(self).__name__, None, self.progress and self.n_init == 1) as bar:
-            if self.init == "joint":
-                fixed = _joint(X, self.n_components, problem, *task, threads)
-            return self._run(X, problem, fixed, task[1], threads, bar.update)
+# %% ../nbs/06b_estimators.ipynb #06adbc83
+class _KLFit(_KLSettings):
+    "Fitting, for both estimators."
 
     def fit(self, X: Any, y: Any = None, W: Any = None, H: Any = None) -> Self:
         "Find the metagenes of `X`. `y` is ignored; `W` and `H` are the start for `init='custom'`."
         with all_or_nothing(self):
-            self._fit(X, W, H)
+            X, stored = split_sparse(X) if self._takes_sparse else (X, None)
+            study = read_fit_input(self, X, compact=True)
+            start, data = _checked_start(self, study, W, H), _checked_data(study, stored, self.init)
+            self._keep(self._best_run(study, data, start), study, data.totals)
+            self.input_ndim_ = 3 if study.sizes["time"] > 1 or getattr(X, "ndim", 2) == 3 else 2
         if self.tol and not self.converged_:
             message = f"Not converged after {self.n_iter_} iterations. Raise max_iter (--max-iter)."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         return self
 
-    def _fit(self, X: Any, W: Any, H: Any) -> None:
-        X, stored = split_sparse(X) if self._takes_sparse else (X, None)
-        study = read_fit_input(self, X, compact=True)
-        fixed, data = (
-            _checked_start(self, study, W, H),
-            study.values.T if stored is None else stored.T.tocsr(),
-        )
-        totals = totals_of(data)
-        if not totals.visit_cells.any():
-            raise ValueError("Every value is NaN, so there is nothing to fit.")
+    def _best_run(self, study: xr.DataArray, data: _Data, start: Start | None) -> _Run:
         if self.init == "nndsvd":
-            if stored is not None:
-                raise ValueError("init='nndsvd' needs dense data. For sparse data use 'joint' or 'random'.")
-            fixed = nndsvd_start(data, self.n_components)
-        seeds = spawn_seeds(self.random_state, self.n_init if fixed is None else 1)
-        problem: Problem | None = self._problem(study, fixed, seeds[0])
+            start = nndsvd_start(data.X, self.n_components)
+        seeds = spawn_seeds(self.random_state, self.n_init if start is None else 1)
+        problem: Problem | None = self._problem(study, start, seeds[0])
         while problem is not None:
-            restart = partial(self._restart, data, problem, fixed)
+            restart = partial(self._restart, data, problem, start)
             runs = parallel_map(restart, enumerate(seeds), self.n_jobs, self.progress, "restarts")
             best = min(runs, key=lambda run: run.history[-1])
             problem = self._revised(problem, best.W)
-        W, H = best[:2] if self.init == "custom" else _largest_first(best.W, best.H)
-        H = np.where(totals.visit_cells[:, None] > 0, H, np.nan)
+        return best
+
+    def _restart(self, data: _Data, problem: Problem, start: Start | None, task: tuple[int, int]) -> _Run:
+        (number, seed), threads = task, thread_count(self.n_jobs)
+        with progress_bar(type(self).__name__, None, self.progress and self.n_init == 1) as bar:
+            if self.init == "joint":
+                start = _shared_start(data, self.n_components, problem, number, seed, threads)
+            return self._run(data, problem, start, seed, threads, bar.update)
+
+    def _keep(self, run: _Run, study: xr.DataArray, totals: Totals) -> None:
+        W, H = (run.W, run.H) if self.init == "custom" else _largest_first(run.W, run.H)
+        H = np.where(totals.visit_cells[:, None] > 0, H, np.nan)  # a missed visit has no activities
         self.W_ = _labelled(W, study, self._lead, "gene", "metagene")
         self.H_ = _labelled(H, study, self._lead, "metagene", "sample")
-        self.objective_history_, self.converged_ = best.history, best.converged
-        self.n_iter_ = len(best.history) - 1
-        self.input_ndim_ = 3 if study.sizes["time"] > 1 or getattr(X, "ndim", 2) == 3 else 2
+        self.objective_history_, self.converged_ = run.history, run.converged
+        self.n_iter_ = len(run.history) - 1
 
-# %% ../nbs/06b_estimators.ipynb #99fbb686
+# %% ../nbs/06b_estimators.ipynb #4b0c2355
 class _KLModel(_KLFit):
     "Using a fitted model, for both estimators."
 
@@ -224,9 +259,8 @@ class _KLModel(_KLFit):
     def score(self, X: Any, y: Any = None) -> float:
         "Minus the mean KL divergence of a measured cell of `X`, with its best activities. Higher is better."
         _, slices, W = self._slices(X)
-        loss, cells = np.sum(
-            [sample_losses(X_t, W_t, project(X_t, W_t)) for X_t, W_t in zip(slices, W)], axis=0
-        )
+        by_time = [sample_losses(X_t, W_t, project(X_t, W_t)) for X_t, W_t in zip(slices, W)]
+        loss, cells = np.sum(by_time, axis=0)
         return float(-loss / cells)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
@@ -321,19 +355,17 @@ class OJSNMF(_KLModel):
         return Problem(self.penalties_, numeric_times(study), self.anchor_)
 
     def _revised(self, problem: Problem, W: Array) -> Problem | None:
-        hold, shortest = self.penalties_.gamma + self.anchor_, np.einsum("tia,tia->ta", W, W).min() ** 0.5
+        hold, shortest = self.penalties_.gamma + self.anchor_, _lengths(W).min()
         if self.penalties is not None or self.solver == "mu" or shortest > 0.8 or not hold:
             return None
         self.anchor_ += 4 * hold
         return problem._replace(anchor=self.anchor_)
 
-    def _run(
-        self, X: Array, problem: Problem, start: Start | None, seed: int, threads: int, tick: Any
-    ) -> _Run:
-        W, H = start or random_start(X, self.n_components, seed)
+    def _run(self, data: _Data, problem: Problem, start: Any, seed: int, threads: int, tick: Any) -> _Run:
+        W, H = start or random_start(data.X, self.n_components, seed)
         if self.solver == "mu":
-            return _Run(*algorithm1(X, W, H, problem.penalties, self.max_iter, self.tol, tick))
-        return _Run(*solve(X, W, H, problem, self.max_iter, self.tol, threads, tick))
+            return _Run(*algorithm1(data.X, W, H, problem.penalties, self.max_iter, self.tol, tick))
+        return _Run(*solve(data.X, W, H, problem, self.max_iter, self.tol, threads, tick, data.totals))
 
 # %% ../nbs/06b_estimators.ipynb #d8fd1a4c
 class KLNMF(_KLModel):
@@ -386,22 +418,16 @@ class KLNMF(_KLModel):
             )
         return Problem()
 
-    def _run(self, X: Any, problem: Problem, start: Start | None, seed: int, threads: int, tick: Any) -> _Run:
+    def _run(self, data: _Data, problem: Problem, start: Any, seed: int, threads: int, tick: Any) -> _Run:
+        X, totals = data
         if start is None:
             W, H = uniform_start((1, X.shape[-2], X.shape[-1]), self.n_components, seed)
-            start = W, H * (4 * totals_of(X).mean / self.n_components)
-        W, H, history, converged = solve(
-            X, *_unit_length(*start), problem, self.max_iter, self.tol, threads, tick
-        )
+            start = W, H * (4 * totals.mean / self.n_components)  # so that WH has the data's mean
+        W, H = _unit_length(*start)
+        W, H, history, converged = solve(X, W, H, problem, self.max_iter, self.tol, threads, tick, totals)
         return _Run(*_unit_length(W, H), history, converged)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
-
-
-def _unit_length(W: Array, H: Array) -> Start:
-    lengths = np.sqrt(np.einsum("tia,tia->ta", W, W))
-    lengths[lengths == 0] = 1
-    return W / lengths[:, None], H * lengths[:, :, None]

@@ -33,6 +33,12 @@ def _gather(parts: Array, out: Array) -> None:
             whole[k] += flat[group * out.size + k]
             flat[group * out.size + k] = 0
 
+# %% ../nbs/05d_fast.ipynb #7cff891f
+def _share_out(groups: int, threads: int, work: int) -> list[tuple[int, int]]:
+    "The range of groups that each thread takes; `work` is about the number of multiply-adds in a pass."
+    threads = min(threads, groups, 1 + work // 4_000_000)
+    return [(k * groups // threads, (k + 1) * groups // threads) for k in range(threads)]
+
 # %% ../nbs/05d_fast.ipynb #60597270
 class _Point(NamedTuple):
     W: Array
@@ -43,7 +49,7 @@ class _Point(NamedTuple):
     weight: Array
     losses: Array
 
-
+# %% ../nbs/05d_fast.ipynb #85f6321b
 @kernel
 def _step_H(now: _Point, new: _Point, momentum: float, lift: float, floor: float) -> None:
     "`step_H` and `extrapolate`, from the sums of the last pass."
@@ -85,16 +91,58 @@ def _finish(sums: Sums, point: _Point, weights: Any) -> float:
         value += (gamma + anchor * (a == b)) / 2 * (point.gram[t, a, b] - (a == b)) ** 2
     return float(value)
 
-# %% ../nbs/05d_fast.ipynb #9f8d7984
-def _new_point(W: Array, H: Array, summed_as: Any) -> _Point:
-    (_, T, r, _), (W_copy, H_copy) = W.shape, (aligned_zeros(A.shape, A.dtype) for A in (W, H))
-    W_copy[:], H_copy[:] = W, H
-    sums = np.zeros(H.shape, summed_as), np.zeros((T, r, r)), np.zeros((T, r)), np.zeros(2)
-    return _Point(W_copy, H_copy, H.copy(), *sums)
+# %% ../nbs/05d_fast.ipynb #adbd99dd
+class _Plan(NamedTuple):
+    "What depends on whether the data are dense or sparse."
+
+    data: tuple[Any, Any]  # the blocks and the rows, of which one is None
+    H: Array
+    strip: tuple[int, int]  # the shape of the kernels' working memory
+    summed_as: Any  # the precision of the groups' numerators
+    groups: int
+    cells: int  # how many dense cells would take as long
 
 
-def _new_scratch(W: Array, strip: tuple[int, int]) -> Scratch:
-    return Scratch(*(aligned_zeros(shape, W.dtype) for shape in [*3 * [W.shape[1:]], strip]))
+def _plan(X: Any, totals: Totals, W: Array, H: Array) -> _Plan:
+    (count, _, r, width), m, dtype = W.shape, H.shape[1], W.dtype
+    if not sparse.issparse(X):
+        return _Plan((to_blocks(X, dtype, totals), None), H, (16, width), float, min(count, 32), X.size)
+    H = np.pad(H, [(0, 0), (0, 0), (0, -r % 16)])  # the sparse kernels need whole vectors of metagenes
+    affordable = np.clip(X.nnz / H.size / 2, 2, 32)  # each group has sums of the size of H
+    groups, strip = min(count, 2 ** int(np.log2(affordable))), (3, 16 * (max(m, r) // 16 + 2))
+    return _Plan((None, to_rows(X, count * width, dtype, totals)), H, strip, dtype, groups, 8 * X.nnz)
+
+
+def _laid_out(W: Array, H: Array, totals: Totals, dtype: Any, floor: float) -> tuple[Array, Array]:
+    "`W` in blocks, and `H` as `(time, sample, metagene)` for data of mean 1."
+    W, came = to_blocks(W, dtype), totals.visit_cells[:, :, None] > 0
+    return np.maximum(W, floor, out=W), np.maximum(H.mT * came / totals.mean, floor).astype(dtype, order="C")
+
+
+def _new_point(W: Array, plan: _Plan) -> _Point:
+    (_, T, r, _), (W_copy, H_copy) = W.shape, (aligned_zeros(A.shape, A.dtype) for A in (W, plan.H))
+    W_copy[:], H_copy[:] = W, plan.H
+    sums = np.zeros(plan.H.shape, plan.summed_as), np.zeros((T, r, r)), np.zeros((T, r)), np.zeros(2)
+    return _Point(W_copy, H_copy, plan.H.copy(), *sums)
+
+
+def _new_scratch(W: Array, plan: _Plan) -> Scratch:
+    return Scratch(*(aligned_zeros(shape, W.dtype) for shape in [*3 * [W.shape[1:]], plan.strip]))
+
+
+def _new_shared(point: _Point, problem: Problem, unit: float, weights: Any, floor: float) -> Shared:
+    (T, r), dtype, (_, alpha, gamma, anchor) = point.weight.shape, point.W.dtype, weights
+    return Shared(
+        H=point.H,
+        down=np.zeros((T, r), dtype),
+        crowding=np.zeros((T, r, r), dtype),
+        coupling=(problem.coupling(T) / unit).astype(dtype),
+        neighbours=neighbour_weights(T, problem.times).astype(dtype),
+        pull=2 * (gamma + anchor),
+        kept_share=KEPT_SHARE,
+        floor=floor,
+        ridge=10 * float(np.finfo(dtype).eps) * alpha,
+    )
 
 # %% ../nbs/05d_fast.ipynb #5c7039d7
 class FastStepper:
@@ -111,65 +159,42 @@ class FastStepper:
         pool: Executor,
         threads: int,
     ) -> None:
-        (T, self.n_genes, r), m, self.unit = W.shape, H.shape[2], totals.mean
-        floor, self.pool = 1e-14 if dtype == np.float32 else 1e-60, pool
+        (_, self.n_genes, r), self.unit, self.pool = W.shape, totals.mean, pool
         self.weights = tuple(float(dtype(w / self.unit)) for w in (*problem.penalties, problem.anchor))
-        _, alpha, gamma, anchor = self.weights
-        W = to_blocks(W, dtype)
-        np.maximum(W, floor, out=W)
-        H = np.maximum(H.mT * (totals.visit_cells[:, :, None] > 0) / self.unit, floor).astype(
-            dtype, order="C"
-        )
-        if sparse.issparse(X):
-            self.data: Any = None, to_rows(X, W.size // r, dtype, totals)
-            H = np.pad(H, [(0, 0), (0, 0), (0, -r % 16)])
-            strip, summed_as, cells, most = (
-                (3, 16 * (max(m, r) // 16 + 2)),
-                dtype,
-                8 * X.nnz,
-                X.nnz / H.size / 2,
-            )
-        else:
-            self.data = to_blocks(X, dtype, totals), None
-            strip, summed_as, cells, most = (16, W.shape[3]), float, X.size, 32
-        groups = min(len(W), 2 ** int(np.log2(np.clip(most, 2, 32))))
-        threads = min(threads, groups, 1 + cells * (r + 10) // 4_000_000)  # waking a thread has its price
-        self.shares = [(k * groups // threads, (k + 1) * groups // threads) for k in range(threads)]
-        self.scratch = [_new_scratch(W, strip) for _ in self.shares]
-        self.now, self.other = _new_point(W, H, summed_as), _new_point(W, H, summed_as)
-        self.sums = Sums(*(aligned_zeros((groups, *A.shape), A.dtype) for A in self.now[3:]))
-        matrices = np.zeros((T, r)), np.zeros((T, r, r)), problem.coupling(T) / self.unit
-        small: Any = [A.astype(dtype) for A in (*matrices, neighbour_weights(T, problem.times))]
-        constants: Any = 2 * (gamma + anchor), KEPT_SHARE, floor, 10 * float(np.finfo(dtype).eps) * alpha
-        self.shared = [Shared._make([point.H, *small, *constants]) for point in (self.other, self.now)]
-        self.value = self._measure(0.0, 0.0, 0.0)
+        floor = 1e-14 if dtype == np.float32 else 1e-60
+        W, H = _laid_out(W, H, totals, dtype, floor)
+        plan = _plan(X, totals, W, H)
+        self.data: Any = plan.data
+        self.shares = _share_out(plan.groups, threads, plan.cells * (r + 10))
+        self.scratch = [_new_scratch(W, plan) for _ in self.shares]
+        self.now, self.other = _new_point(W, plan), _new_point(W, plan)
+        self.sums = Sums(*(aligned_zeros((plan.groups, *A.shape), A.dtype) for A in self.now[3:]))
+        self.shared = _new_shared(self.other, problem, self.unit, self.weights, floor)
+        self.value = self._pass(0.0, 0.0, 0.0)
         self.keep()
 
-    def _measure(self, momentum: float, lift: float, damping: float) -> float:
-        shared, pace = self.shared[0], (momentum, lift, damping)
-        _set_forces(shared, self.now.gram, self.other.gram, momentum, self.weights)
-        jobs: list[Any] = [
-            (*self.data, self.now.W, self.other.W, shared, scratch, self.sums, share, pace)
-            for scratch, share in zip(self.scratch, self.shares)
-        ]
+    def _pass(self, momentum: float, lift: float, damping: float) -> float:
+        _set_forces(self.shared, self.now.gram, self.other.gram, momentum, self.weights)
+        common, pace = (*self.data, self.now.W, self.other.W, self.shared), (momentum, lift, damping)
+        jobs: Any = [(*common, own, self.sums, share, pace) for own, share in zip(self.scratch, self.shares)]
         running = [self.pool.submit(sweep, *job) for job in jobs[1:]]
         sweep(*jobs[0])
         for job in running:
             job.result()
         value = _finish(self.sums, self.other, self.weights)
         if self.data[0] is None:  # the sparse kernel leaves out the sum of the model's values
-            value += self.other.weight[0] @ shared.H[0].sum(axis=0, dtype=float)[: shared.down.size]
+            value += self.other.weight[0] @ self.other.H[0].sum(axis=0, dtype=float)[: self.shared.down.size]
         return self.unit * value
 
     def attempt(self, momentum: float, lift: float, damping: float) -> float:
         "Try one iteration, and return the objective there."
-        _step_H(self.now, self.other, momentum, lift, self.shared[0].floor)
-        return self._measure(momentum, lift, float(damping))
+        _step_H(self.now, self.other, momentum, lift, self.shared.floor)
+        return self._pass(momentum, lift, float(damping))
 
     def keep(self) -> None:
         "Move to the last attempt."
         self.now, self.other = self.other, self.now
-        self.shared.reverse()
+        self.shared = self.shared._replace(H=self.other.H)
 
     def factors(self) -> tuple[Array, Array]:
         "The current `W` and `H`, in the unit of the data."
@@ -181,11 +206,17 @@ SINGLE_TOL = 1e-7
 
 
 def _single_is_safe(totals: Totals, W: Array, H: Array, penalties: Penalties) -> bool:
-    share = totals.genes.sum() / (W.shape[0] * W.shape[2])
-    moderate = penalties.alpha <= 300 * share and max(penalties) <= 1e4 * share
-    return bool(
-        moderate and 1e-4 < W.max() < 1e4 and H.max() < 1e12 * totals.mean and not totals.range_is_wide
-    )
+    S = totals.genes.sum() / (W.shape[0] * W.shape[2])  # about the yardstick of lesson 04b
+    moderate_penalties = penalties.alpha <= 300 * S and max(penalties) <= 1e4 * S
+    moderate_start = 1e-4 < W.max() < 1e4 and H.max() < 1e12 * totals.mean
+    return bool(moderate_penalties and moderate_start and not totals.range_is_wide)
+
+
+def _stages(single: bool, tol: float) -> list[tuple[Any, float]]:
+    "The precision and the tolerance of each stage of a fit."
+    if not single:
+        return [(np.float64, tol)]
+    return [(np.float32, tol)] if tol >= SINGLE_TOL else [(np.float32, SINGLE_TOL), (np.float64, tol)]
 
 # %% ../nbs/05d_fast.ipynb #168e543d
 def solve(
@@ -197,18 +228,19 @@ def solve(
     tol: float = 1e-6,
     threads: int = 1,
     callback: Callable[[], object] | None = None,
+    totals: Totals | None = None,
 ) -> tuple[Array, Array, Array, bool]:
-    "Minimise the objective from `W` and `H`. Returns them, its history, and whether it converged."
-    totals, history = totals_of(X), np.zeros(1)
-    stages: list[tuple[Any, float]] = [(np.float64, tol)]
-    if _single_is_safe(totals, W, H, problem.penalties):
-        stages = [(np.float32, max(tol, SINGLE_TOL)), *stages * (tol < SINGLE_TOL)]
+    """Minimize the objective from `W` and `H`. Returns them, its history, and whether it converged.
+
+    A caller that has `totals_of(X)` already can save a pass over the data by giving them.
+    """
+    totals, history = totals or totals_of(X), np.zeros(1)
+    stages = _stages(_single_is_safe(totals, W, H, problem.penalties), tol)
     with ThreadPoolExecutor(max(threads - 1, 1)) as pool:
         for dtype, stage_tol in stages:
             stepper = FastStepper(X, totals, W, H, problem, dtype, pool, threads)
             left, negligible = max_iter + 1 - len(history), 1e-4 * totals.genes.sum()
             values, converged = descend(stepper, left, stage_tol, negligible, callback)
-            # The new stage measures the old one's rounding error, which we take out of the record.
             history = np.r_[history[:-1] + (values[0] - history[-1]), values]
             stepper.data = None  # make room for the result
             W, H = stepper.factors()
