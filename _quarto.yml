@@ -17,6 +17,7 @@ bibliography: references.bib
 link-citations: true
 reference-section-title: References
 lang: en-GB
+crossref: { eq-labels: alpha A } # so that "(2)" always means the equation in the paper
 
 format:
   html:
@@ -25,4 +26,4 @@ format:
     toc-depth: 2
     html-table-processing: none
     tbl-colwidths: false
-    grid: { sidebar-width: 270px, body-width: 960px, margin-width: 190px }
+    grid: { sidebar-width: 250px, body-width: 960px, margin-width: 190px }

@@ -10,6 +10,7 @@ website:
 bibliography: references.bib
 reference-section-title: References
 lang: en-GB
+crossref: { eq-labels: alpha A } # as on the website
 
 format:
   html: default

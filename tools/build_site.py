@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 
 from api_reference import MAIN, TITLES, Reference
-from course import NBS, ROOT, Page, has_directive, is_exported, pages
+from course import NBS, ROOT, Page, definitions, has_directive, is_exported, pages
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 from quarto import for_quarto, front_matter, new_project, render, write_notebook
@@ -34,6 +34,11 @@ def all_lessons(course: list[Page]) -> str:
     return "\n\n".join(blocks)
 
 
+def fold_summary(source: str) -> str:
+    names = ", ".join(f"`{name}`" for name in definitions(source))
+    return f"Supporting code: {names}" if names else "The module's imports"
+
+
 def site_cells(page: Page, reference: Reference) -> list[NotebookNode]:
     original = page.link(f"notebooks/{page.name}")
     download = f'<p class="download"><a href="{original}" download>Download this notebook</a></p>'
@@ -49,8 +54,10 @@ def site_cells(page: Page, reference: Reference) -> list[NotebookNode]:
             if is_exported(cell) and (heading := reference.heading_of_cell(page, cell.source)):
                 cells.append(new_markdown_cell(heading))
             if has_directive(cell, "export|exporti"):
-                summary = "Supporting code" if heading else "Imports and private parts of the module"
+                summary = json.dumps(fold_summary(cell.source))
                 shown.source = f"#| code-fold: true\n#| code-summary: {summary}\n{shown.source}"
+            if is_exported(cell):
+                shown.source = f"#| classes: library-code\n{shown.source}"
             cells += [shown] if shown.source else []
     return cells
 

@@ -4,6 +4,7 @@ import re
 import sys
 from collections import Counter
 from pathlib import Path
+from string import ascii_uppercase
 
 import nbformat
 from course import NBS, ROOT, Page, is_self_check, pages, without_directives
@@ -36,17 +37,17 @@ def sources() -> dict[str, tuple[str, str]]:
     return found
 
 
-def numbering(page: Page) -> dict[str, tuple[str, int]]:
-    """The kind and number that Quarto gives each labelled theorem, exercise or equation."""
+def numbering(page: Page) -> dict[str, tuple[str, str]]:
+    """The kind and number that the site gives each labelled theorem or exercise. Equations get letters."""
     counts, found = Counter(), {}
     for label in re.findall(rf"\{{#({LABEL})", page.prose):
         kind = KINDS[label.split("-")[0]]
         counts[kind] += 1
-        found[label] = (kind, counts[kind])
+        found[label] = (kind, ascii_uppercase[counts[kind] - 1] if kind == "Equation" else str(counts[kind]))
     return found
 
 
-def plain_markdown(text: str, numbers: dict[str, tuple[str, int]], works: dict[str, tuple[str, str]]) -> str:
+def plain_markdown(text: str, numbers: dict[str, tuple[str, str]], works: dict[str, tuple[str, str]]) -> str:
     """`text` with Quarto's blocks, references and citations spelled out."""
 
     def opening(found: re.Match) -> str:

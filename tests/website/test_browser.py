@@ -3,6 +3,7 @@
 import pytest
 from check_site import faults
 from course import NBS, ROOT, pages
+from student_notebooks import numbering
 
 SITE, SLIDES = ROOT / "_docs", ROOT / "_slides"
 PHONE = 375
@@ -37,6 +38,19 @@ def test_page_renders_on_a_phone(visit, name):
     tab.evaluate("document.querySelectorAll('.callout-collapse').forEach(body => body.classList.add('show'))")
     tab.evaluate("document.fonts.ready")
     assert tab.evaluate("document.documentElement.scrollWidth") <= PHONE
+
+
+@pytest.mark.parametrize("width", [1152, 1280, 1440])
+def test_longest_lines_of_code_fit_on_a_laptop(visit, width):
+    blocks = visit("05d_fast.html", width=width).locator("div.sourceCode, pre.sourceCode")
+    assert blocks.count() > 10
+    assert blocks.evaluate_all("blocks => blocks.filter(b => b.scrollWidth > b.clientWidth).length") == 0
+
+
+def test_student_notebooks_number_equations_as_the_site_does(visit):
+    (page,) = pages([NBS / "01a_model.ipynb"])
+    shown = visit("01a_model.html").locator("a.quarto-xref[href='#eq-neighbours']").first.inner_text()
+    assert tuple(shown.split()) == numbering(page)["eq-neighbours"]
 
 
 def test_mathematics_uses_the_sites_own_font(visit):

@@ -57,7 +57,7 @@ def test_answers_are_never_written_over(student_folder):
     [
         ("::: {#thm-a}\n## Descent\n\nIt falls.\n:::", "**Theorem 2 (Descent).**\n\nIt falls."),
         ("::: {.proof}\nBy @thm-a.\n:::", "*Proof.*\nBy Theorem 2."),
-        ("$$x$$ {#eq-b}\nSee @eq-b.", "$$x\\tag{3} $$\nSee Equation 3."),
+        ("$$x$$ {#eq-b}\nSee @eq-b.", "$$x\\tag{C} $$\nSee Equation C."),
         (
             "@lee2000 and [@esposito2019; @li2010]",
             "Lee and Seung (2000) and (Esposito et al. 2019; Li and Ngom 2010)",
@@ -66,7 +66,7 @@ def test_answers_are_never_written_over(student_folder):
     ],
 )
 def test_quartos_markup_is_spelled_out(marked, plain):
-    assert plain_markdown(marked, {"thm-a": ("Theorem", 2), "eq-b": ("Equation", 3)}, sources()) == plain
+    assert plain_markdown(marked, {"thm-a": ("Theorem", "2"), "eq-b": ("Equation", "C")}, sources()) == plain
 
 
 def test_blocks_keep_a_theorem_and_an_equation_whole():
