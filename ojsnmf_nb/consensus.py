@@ -34,12 +34,12 @@ def consensus_matrix(classes: Array) -> Array:
     "From the `(run, sample)` classes, the share of runs in which each two samples are together."
     return np.asarray(sum(run[:, None] == run for run in classes) / len(classes))
 
-
+# %% ../nbs/12b_consensus.ipynb #6cb42ef5
 def dispersion(C: Array) -> float:
     "1 if every consensus is 0 or 1, and 0 if all are one half."
     return float(np.mean(4 * (C - 0.5) ** 2))
 
-
+# %% ../nbs/12b_consensus.ipynb #03547c74
 def cophenetic_correlation(C: Array) -> float:
     "How well one tree describes the consensus `C`; NaN if all pairs are alike, as at rank 1."
     distances = squareform(1 - C)
@@ -53,7 +53,7 @@ def _one_run(model: Any, study: xr.DataArray, seed: int) -> tuple[Array, bool]:
     fitted = fit_copy(model, study, seed, *start)
     return dominant_metagenes(*stacks(fitted)), fitted.converged_
 
-
+# %% ../nbs/12b_consensus.ipynb #830c4f25
 @dataclass(frozen=True)
 class Consensus:
     """What `consensus` found.
@@ -73,6 +73,15 @@ class Consensus:
     cophenetic: float
     dispersion: float
 
+
+def _check_clustering(study: xr.DataArray, n_runs: int) -> None:
+    m = study.sizes["sample"]
+    if check_count(n_runs, "n_runs") < 2 or m < 3:
+        raise ValueError(f"A consensus needs at least 2 runs and 3 samples, not {n_runs} and {m}. Give more.")
+    if len(empty := study["sample"].values[np.isnan(study.values).all(axis=(1, 2))]):
+        raise ValueError(f"Nothing was measured in sample {name_some(empty)}. Leave it out.")
+    check_shape((m, m), "The consensus matrix", "Use fewer samples.")
+
 # %% ../nbs/12b_consensus.ipynb #3b06c20c
 def consensus(
     X: Any,
@@ -85,19 +94,16 @@ def consensus(
     progress: bool = True,
 ) -> Consensus:
     "Cluster the samples from `n_runs` random starts of `model`: by default `KLNMF`, or `OJSNMF` over time."
-    study = checked_study(X, *[model] * (model is not None))
+    study = checked_study(X) if model is None else checked_study(X, model)
+    _check_clustering(study, n_runs)
     names, (m, n, T) = study["sample"].values, study.shape
-    if check_count(n_runs, "n_runs") < 2 or m < 3:
-        raise ValueError(f"A consensus needs at least 2 runs and 3 samples, not {n_runs} and {m}. Give more.")
-    if (empty := np.isnan(study.values).all(axis=(1, 2))).any():
-        raise ValueError(f"Nothing was measured in sample {name_some(names[empty])}. Leave it out.")
-    check_shape((m, m), "The consensus matrix", "Use fewer samples.")
     model = clone(model or (KLNMF if T == 1 else OJSNMF)(tol=1e-5))
-    run = partial(_one_run, model.set_params(n_components=check_count(rank, "rank", min(n, m * T))), study)
-    classes, converged = zip(
-        *parallel_map(run, spawn_seeds(random_state, n_runs), n_jobs, progress, "restarts")
-    )
+    model.set_params(n_components=check_count(rank, "rank", min(n, m * T)))
+
+    run, seeds = partial(_one_run, model, study), spawn_seeds(random_state, n_runs)
+    classes, converged = zip(*parallel_map(run, seeds, n_jobs, progress, "restarts"))
     warn_unconverged(converged)
+
     C = consensus_matrix(np.array(classes))
     tree = linkage(squareform(1 - C), "average")
     matrix = pd.DataFrame(C, names, names).iloc[leaves_list(tree), leaves_list(tree)]

@@ -43,12 +43,12 @@ def hidden_losses(X: Array, hidden: Array, Y: Array) -> Array:
     hedged = np.where(np.isnan(y), mean, 0.99 * y + 0.01 * mean)
     return np.bincount(sample, kl_div(X[hidden], hedged), X.shape[2])
 
-
+# %% ../nbs/12a_held_out.ipynb #855ee6d4
 def stacks(model: Any) -> tuple[Array, Array]:
     "`W` (time, gene, metagene) and `H` (time, metagene, sample) of a fitted `OJSNMF` or `KLNMF`."
     return as_stack(model.W_), as_stack(model.H_)
 
-# %% ../nbs/12a_held_out.ipynb #ddccd242
+# %% ../nbs/12a_held_out.ipynb #bc83be54
 def checked_study(X: Any, *models: Any) -> xr.DataArray:
     "`X` as the estimators will read it, in order of time, for a loop that fits copies of `models`."
     for model in models:
@@ -88,9 +88,11 @@ class HeldOut(NamedTuple):
 
 def _one_fold(study: xr.DataArray, deal: int, task: tuple[Any, int, int]) -> tuple[Array, bool]:
     model, fold, seed = task
-    hidden = hidden_cells(X := study.values.T, fold, deal)
+    X = study.values.T
+    hidden = hidden_cells(X, fold, deal)
     fitted = fit_copy(model, study.copy(deep=False, data=np.where(hidden, np.nan, X).T), seed)
-    return hidden_losses(X, hidden, np.matmul(*stacks(fitted))), fitted.converged_
+    W, H = stacks(fitted)
+    return hidden_losses(X, hidden, W @ H), fitted.converged_
 
 # %% ../nbs/12a_held_out.ipynb #4f2a0f38
 def held_out_losses(
@@ -111,12 +113,11 @@ def held_out_losses(
         )
     folds = [hidden_cells(slices, fold, deal) for fold in range(n_folds)]
     tasks = [(model, fold, seed) for model in models for fold, seed in enumerate(seeds)]
-    losses, converged = zip(
-        *parallel_map(partial(_one_fold, study, deal), tasks, n_jobs, progress, "held-out fits")
-    )
+    results = parallel_map(partial(_one_fold, study, deal), tasks, n_jobs, progress, "held-out fits")
+    losses, converged = zip(*results)
     warn_unconverged(converged)
     return HeldOut(
-        np.reshape(losses, (len(models), n_folds, -1)).sum(axis=1),
-        np.sum([hidden_losses(slices, hidden, np.array(np.nan)) for hidden in folds], axis=0),
-        np.sum([hidden.sum(axis=(0, 1)) for hidden in folds], axis=0),
+        losses=np.reshape(losses, (len(models), n_folds, -1)).sum(axis=1),
+        baseline=np.sum([hidden_losses(slices, hidden, np.array(np.nan)) for hidden in folds], axis=0),
+        cells=np.sum([hidden.sum(axis=(0, 1)) for hidden in folds], axis=0),
     )

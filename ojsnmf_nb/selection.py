@@ -26,10 +26,11 @@ from .parallel import spawn_seeds
 # %% ../nbs/12c_selection.ipynb #2260296d
 def probe_model(study: xr.DataArray, ranks: list[int], max_iter: int | None = None, **loop: Any) -> OJSNMF:
     "An `OJSNMF` for counting metagenes, whose penalties are no stronger than the noise in `study` calls for."
-    probe = OJSNMF(tol=1e-4, **({} if max_iter is None else {"max_iter": max_iter}))  # type: ignore[arg-type]
-    trials = [
-        clone(probe).set_params(n_components=r) for r in sorted({ranks[0], ranks[len(ranks) // 2], ranks[-1]})
-    ]
+    probe = OJSNMF(tol=1e-4)
+    if max_iter is not None:
+        probe.set_params(max_iter=max_iter)
+    trial_ranks = sorted({ranks[0], ranks[len(ranks) // 2], ranks[-1]})
+    trials = [clone(probe).set_params(n_components=rank) for rank in trial_ranks]
     deviance = held_out_losses(trials, study, 1, **loop).deviance.min()
     noise = float(np.clip(deviance / (float(study.mean()) or 1), 1e-3, 10))
     share = min(1, 6 * noise)
@@ -48,19 +49,25 @@ def rank_margins(losses: Array) -> Array:
 def first_good_enough(losses: Array, negligible: float = 0) -> int:
     "The first row of `losses` whose total is within its margin of the lowest."
     totals = losses.sum(axis=1)
-    return int(np.argmax(totals - totals.min() <= np.maximum(rank_margins(losses), negligible)))
+    margins = np.maximum(rank_margins(losses), negligible) * (1 + 1e-9)  # rounding must not decide a tie
+    return int(np.argmax(totals - totals.min() <= margins))
 
-# %% ../nbs/12c_selection.ipynb #99dfeec5
-def _rank_table(ranks: list[int], found: HeldOut, negligible: float, seed: int) -> pd.DataFrame:
-    losses, m, rng = found.losses, len(found.cells), np.random.default_rng(seed)
+# %% ../nbs/12c_selection.ipynb #c0b9d506
+def _support(losses: Array, negligible: float, seed: int) -> Array:
+    (n_ranks, m), rng = losses.shape, np.random.default_rng(seed)
     votes = [first_good_enough(losses[:, rng.integers(m, size=m)], negligible) for _ in range(1000)]
-    baseline = found.baseline.sum()
+    return np.bincount(votes, minlength=n_ranks) / len(votes)
+
+# %% ../nbs/12c_selection.ipynb #a4569ada
+def _rank_table(ranks: list[int], found: HeldOut, seed: int) -> pd.DataFrame:
+    losses, baseline = found.losses, found.baseline.sum()
+    negligible = 1e-3 * baseline
     columns = {
         "rank": ranks,
         "deviance": found.deviance,
         "margin": np.maximum(rank_margins(losses), negligible) / found.cells.sum(),
         "explained": 1 - losses.sum(axis=1) / baseline if baseline > 0 else np.nan,
-        "support": np.bincount(votes, minlength=len(ranks)) / len(votes),
+        "support": _support(losses, negligible, seed),
         "chosen": np.arange(len(ranks)) == first_good_enough(losses, negligible),
     }
     return pd.DataFrame(columns)
@@ -89,7 +96,7 @@ class RankSelection:
     model: Any
     at_limit: bool
 
-# %% ../nbs/12c_selection.ipynb #e6782b13
+
 def candidate_ranks(study: xr.DataArray, ranks: Iterable[int] | int) -> tuple[list[int], int]:
     "The ranks to try, in order, and the largest that `study` allows. A number stands for all ranks up to it."
     m, n, T = study.shape
@@ -119,17 +126,22 @@ def select_rank(
     The ranks are compared with `model`, an `OJSNMF` or `KLNMF`; by default with `probe_model`. `n_runs`
     restarts at each rank add the measures of `consensus`. The result is the same for any `n_jobs`.
     """
-    study = checked_study(X, *[model] * (model is not None))
-    (ranks, most), seeds = candidate_ranks(study, ranks), spawn_seeds(random_state, 4)
+    study = checked_study(X) if model is None else checked_study(X, model)
+    ranks, most = candidate_ranks(study, ranks)
+    probe_seed, runs_seed, folds_seed, support_seed = spawn_seeds(random_state, 4)
     loop: dict[str, Any] = {"n_jobs": n_jobs, "progress": progress}
-    model = clone(model or probe_model(study, ranks, max_iter, random_state=seeds[0], **loop))
-    model.set_params(max_iter=model.max_iter if max_iter is None else max_iter)
-    agreed = [consensus(study, r, n_runs, random_state=seeds[1], **loop) for r in ranks] if n_runs else []
+
+    model = clone(model or probe_model(study, ranks, max_iter, random_state=probe_seed, **loop))
+    if max_iter is not None:
+        model.set_params(max_iter=max_iter)
+    # Before the long loop, so that a study that cannot be clustered is refused early.
+    agreed = [consensus(study, r, n_runs, random_state=runs_seed, **loop) for r in ranks] if n_runs else []
     models = [clone(model).set_params(n_components=rank) for rank in ranks]
-    found = held_out_losses(models, study, n_folds, seeds[2], **loop)
-    table = _rank_table(ranks, found, 1e-3 * found.baseline.sum(), seeds[3])  # for data without noise
-    for measure in ("cophenetic", "dispersion") if agreed else ():
-        table[measure] = [getattr(runs, measure) for runs in agreed]
+    table = _rank_table(ranks, held_out_losses(models, study, n_folds, folds_seed, **loop), support_seed)
+    if agreed:
+        table["cophenetic"] = [runs.cophenetic for runs in agreed]
+        table["dispersion"] = [runs.dispersion for runs in agreed]
+
     best = ranks[table["chosen"].argmax()]
     if at_limit := ranks[0] < best == ranks[-1] < most:
         message = f"The highest rank tried, {best}, was the best. Try higher ranks (--max-rank)."

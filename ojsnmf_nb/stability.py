@@ -39,7 +39,7 @@ def _resample(
     again = again[..., match_metagenes(again, W)]
     return metagene_cosines(again, W).diagonal(), top_members(again, n_top), fitted.converged_
 
-
+# %% ../nbs/12e_stability.ipynb #2a1c82ab
 @dataclass(frozen=True)
 class Stability:
     """What `resample_stability` found.
@@ -59,6 +59,18 @@ class Stability:
     genes: xr.DataArray
     cosines: Array
 
+
+def _summed_up(model: Any, members: Array, cosines: Array, shares: Array) -> Stability:
+    columns = {
+        "metagene": model.W_["metagene"].values,
+        "stability": cosines.mean(axis=0),
+        "low": np.quantile(cosines, 0.1, axis=0),
+        "genes_kept": (shares * members).sum(axis=0) / np.maximum(members.sum(axis=0), 1),
+    }
+    dims = ("gene", "metagene")
+    genes = xr.DataArray(shares, labels_along(model.W_, *dims), dims, "stability")
+    return Stability(pd.DataFrame(columns), genes, cosines)
+
 # %% ../nbs/12e_stability.ipynb #ea21719b
 def resample_stability(
     model: Any,
@@ -72,24 +84,16 @@ def resample_stability(
 ) -> Stability:
     "Refit the fitted `model` to resampled subjects of its data `X`. The result is the same for any `n_jobs`."
     study = checked_study(read_new_input(model, X), model)
-    study, W = study[~np.isnan(study.values).all(axis=(1, 2))], stacks(model)[0]
+    study = study[~np.isnan(study.values).all(axis=(1, 2))]  # subjects with a measured value
     if check_count(n_resamples, "n_resamples") < 2 or len(study) < 3:
         raise ValueError(
             "Stability needs at least 2 resamples (--resamples) of at least 3 subjects, "
             f"not {n_resamples} of {len(study)}. Use more."
         )
-    members, quick = top_members(W, n_top), clone(model).set_params(tol=model.tol and max(model.tol, 1e-4))
+    W = stacks(model)[0]
+    members = top_members(W, n_top)
+    quick = clone(model).set_params(tol=max(model.tol, 1e-4) if model.tol else 0)
     seeds, refit = spawn_seeds(random_state, n_resamples), partial(_resample, quick, study, W, n_top)
-    cosines, found, converged = zip(*parallel_map(refit, seeds, n_jobs, progress, "resamples"))
+    cosines, twin_members, converged = zip(*parallel_map(refit, seeds, n_jobs, progress, "resamples"))
     warn_unconverged(converged)
-    shares = np.mean(found, axis=0)
-    columns = {
-        "metagene": model.W_["metagene"].values,
-        "stability": np.mean(cosines, axis=0),
-        "low": np.quantile(cosines, 0.1, axis=0),
-        "genes_kept": (shares * members).sum(axis=0) / np.maximum(members.sum(axis=0), 1),
-    }
-    genes = xr.DataArray(
-        shares, labels_along(model.W_, "gene", "metagene"), ("gene", "metagene"), "stability"
-    )
-    return Stability(pd.DataFrame(columns), genes, np.array(cosines))
+    return _summed_up(model, members, np.array(cosines), np.mean(twin_members, axis=0))

@@ -24,7 +24,7 @@ from .held_out import held_out_losses, hidden_cells, hidden_losses, stacks
 from .parallel import parallel_map, spawn_seeds
 from .selection import select_rank
 from .synthetic import drifting_counts
-from .tuning import tune_strengths
+from .tuning import GRID, tune_strengths
 
 # %% ../nbs/12f_trials.ipynb #f76d5eab
 CONDITIONS: dict[str, dict[str, Any]] = {
@@ -46,7 +46,7 @@ def rank_trial(task: tuple[str, int, int]) -> dict[str, Any]:
         curve = held_out_losses([OJSNMF(r, tol=1e-4) for r in range(1, 11)], study, progress=False).deviance
     return {"condition": condition, "planted": rank, "rule": chosen, "minimum": int(curve.argmin()) + 1}
 
-
+# %% ../nbs/12f_trials.ipynb #9141e603
 def rank_trials(conditions: Sequence[str], repeats: int, n_jobs: int | None = None) -> pd.DataFrame:
     "`repeats` trials of each planted rank from 3 to 8 in each of `conditions`, every one with its own data."
     cases = list(product(conditions, range(3, 9), range(repeats)))
@@ -78,28 +78,23 @@ def _unfolded_fit(X: Array, rank: int, seed: int) -> Array:
     W, H = stacks(KLNMF(rank, n_init=3, random_state=seed, progress=False).fit(X.mT.reshape(T * m, n)))
     return np.asarray((W @ H).reshape(n, T, m).swapaxes(0, 1))
 
-
+# %% ../nbs/12f_trials.ipynb #ec757220
 def _tuning_fold(study: xr.DataArray, rank: int, fold: int) -> dict[str, float]:
-    hidden = hidden_cells(X := study.values.T, fold, seed=0)
+    X = study.values.T
+    hidden = hidden_cells(X, fold, seed=0)
     training = study.copy(data=np.where(hidden, np.nan, X).T)
-    tuned = tune_strengths(
-        OJSNMF(rank, tol=1e-5), training, n_folds=2, random_state=fold, progress=False
-    ).model
-    fits = {
-        "default": np.matmul(*stacks(OJSNMF(rank, random_state=fold, progress=False).fit(training))),
-        "tuned": np.matmul(*stacks(tuned)),
+    default = OJSNMF(rank, random_state=fold, progress=False).fit(training)
+    search = tune_strengths(OJSNMF(rank, tol=1e-5), training, n_folds=2, random_state=fold, progress=False)
+    predictions = {
+        "default": np.matmul(*stacks(default)),
+        "tuned": np.matmul(*stacks(search.model)),
         "one NMF": _unfolded_fit(training.values.T, rank, fold),
     }
-    scores = {name: hidden_losses(X, hidden, Y).sum() / hidden.sum() for name, Y in fits.items()}
-    return (
-        {"fold": fold}
-        | scores
-        | {name: getattr(tuned, name) for name in ("sparsity", "smoothness", "orthogonality")}
-    )
+    scores = {name: hidden_losses(X, hidden, Y).sum() / hidden.sum() for name, Y in predictions.items()}
+    return {"fold": fold} | scores | {name: getattr(search.model, name) for name in GRID}
 
 
 def tuning_trial(study: xr.DataArray, rank: int, n_folds: int = 3, n_jobs: int | None = None) -> pd.DataFrame:
     "The deviance on entries hidden from all tuning: for default and tuned strengths, and for one NMF."
-    return pd.DataFrame(
-        parallel_map(partial(_tuning_fold, study, rank), range(n_folds), n_jobs, True, "folds")
-    )
+    rows = parallel_map(partial(_tuning_fold, study, rank), range(n_folds), n_jobs, True, "folds")
+    return pd.DataFrame(rows)

@@ -23,7 +23,7 @@ from .parallel import spawn_seeds
 # %% ../nbs/12d_tuning.ipynb #c3d168ef
 GRID = {"sparsity": (0, 0.05), "smoothness": (0.3, 3, 30, 300), "orthogonality": (0, 0.3)}
 
-
+# %% ../nbs/12d_tuning.ipynb #6a49f343
 @dataclass(frozen=True)
 class Tuning:
     """What `tune_strengths` or `reach_target` found.
@@ -68,17 +68,18 @@ def tune_strengths(
     best = models[deviance.argmin()].set_params(random_state=seeds[1])
     return Tuning(best.fit(X), table.reset_index(drop=True))
 
-# %% ../nbs/12d_tuning.ipynb #1f251471
-_TARGETS: dict[
-    str, tuple[str, int, Callable[..., float]]
-] = {  # the strength, +1 if more is better, the measure
+# %% ../nbs/12d_tuning.ipynb #d2dc73f6
+# For each measure: its strength, +1 if more is better, and its function of W and the times.
+_TARGETS: dict[str, tuple[str, int, Callable[..., float]]] = {
     "overlap": ("orthogonality", -1, lambda W, times: overlap(W)),
     "distance": ("smoothness", -1, neighbour_distance),
     "hoyer": ("sparsity", +1, lambda W, times: hoyer_sparsity(W)),
 }
+
+# %% ../nbs/12d_tuning.ipynb #3f68fc44
 _LADDER = (0, 1e-3, 0.01, 0.1, 1, 10, 100, 1000)
 
-# %% ../nbs/12d_tuning.ipynb #0021b260
+
 def _weakest_passing(attempt: Callable[[float], Any]) -> Any:
     "The result of the weakest strength for which `attempt` gives one, or None."
     low = 0.0
@@ -86,7 +87,9 @@ def _weakest_passing(attempt: Callable[[float], Any]) -> Any:
         if (passed := attempt(high)) is not None:
             break
         low = high
-    for _ in range(4 if passed is not None and low else 0):
+    if passed is None or low == 0:  # zero has no place on a log scale
+        return passed
+    for _ in range(4):
         middle = (low * high) ** 0.5
         if (result := attempt(middle)) is None:
             low = middle
@@ -105,13 +108,14 @@ def reach_target(model: OJSNMF, X: Any, measure: str, target: float, random_stat
     check_choice(measure, "measure", tuple(_TARGETS))
     if not 0 < target < 1:
         raise ValueError(f"target is a share: give a number between 0 and 1, such as 0.05, not {target!r}.")
-    (name, sign, measured), tried = _TARGETS[measure], []
-    times, (seed,) = numeric_times(checked_study(X, model)), spawn_seeds(random_state, 1)
+    name, sign, measure_of = _TARGETS[measure]
+    times, seed, tried = numeric_times(checked_study(X, model)), spawn_seeds(random_state, 1)[0], []
 
     def attempt(strength: float) -> Any:
         fitted = fit_copy(clone(model).set_params(**{name: strength}), X, seed)
-        tried.append((strength, measured(fitted.W_.values, times)))
-        return fitted if sign * (tried[-1][1] - target) >= 0 else None
+        value = measure_of(fitted.W_.values, times)
+        tried.append((strength, value))
+        return fitted if sign * (value - target) >= 0 else None
 
     if (passed := _weakest_passing(attempt)) is None:
         nearest = min((value for _, value in tried), key=lambda value: abs(value - target))

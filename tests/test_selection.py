@@ -9,6 +9,7 @@ from ojsnmf_nb.arrays import from_slices
 from ojsnmf_nb.consensus import consensus
 from ojsnmf_nb.held_out import held_out_losses, hidden_cells, hidden_losses
 from ojsnmf_nb.measures import hoyer_sparsity, neighbour_distance, overlap
+from ojsnmf_nb.selection import first_good_enough
 from ojsnmf_nb.stability import resample_stability
 from ojsnmf_nb.stored import load_result
 from ojsnmf_nb.synthetic import drifting_counts, paper_data
@@ -42,6 +43,14 @@ def test_no_fit_sees_the_cells_that_score_it(study, monkeypatch):
 def test_a_predicted_zero_has_a_finite_loss():
     X = np.array([[[0, 0, 5.0], [1, 2, 3]]])
     assert np.isfinite(hidden_losses(X, X > 2, np.zeros_like(X))).all()
+
+
+@pytest.mark.parametrize("subjects", [4, 5, 12, 17])
+def test_a_gain_in_one_subject_never_raises_the_rank(subjects):
+    for gain in (3, 7, 10):
+        losses = np.ones((2, subjects))
+        losses[0, 0] += gain  # the excess is then exactly one standard error
+        assert first_good_enough(losses) == 0
 
 
 def test_planted_ranks_are_found():
