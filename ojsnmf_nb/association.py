@@ -5,9 +5,8 @@
 # %% auto #0
 __all__ = ['is_measurement', 'shuffle_test', 'subject_labels', 'associate']
 
-# %% ../nbs/13d_association.ipynb #309bc8c4
+# %% ../nbs/13d_association.ipynb #f0e3d419
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,9 +24,9 @@ def _centred_ranks(values: Array) -> Array:
     middle = ((~np.isnan(values)).sum(axis=-1, keepdims=True) + 1) / 2
     return np.asarray(np.nan_to_num(rankdata(values, axis=-1, nan_policy="omit") - middle))
 
-
+# %% ../nbs/13d_association.ipynb #0e6dcb37
 def is_measurement(label: Array) -> bool:
-    "Whether `label` is a number with more than two values, so that its order counts, or names groups."
+    "Whether `label` is a number with more than two values, whose order counts. Others name groups."
     return label.dtype.kind in "iuf" and len(np.unique(label[~is_blank(label)])) > 2
 
 
@@ -45,14 +44,16 @@ def shuffle_test(
 ) -> tuple[Array, Array]:
     "For a stack `H`, the `(time, metagene)` parts of the effect of `label`, and each metagene's p-value."
     Z, Q = _centred_ranks(H), _contrasts(label)
-    explained, as_large = ((Z @ Q) ** 2).sum(axis=2), np.ones(H.shape[1])
+    explained = ((Z @ Q) ** 2).sum(axis=2)
+    to_reach = explained.sum(axis=0)[:, None] * (1 - 1e-9) - 1e-12  # a tie counts, despite rounding
+    as_large = np.ones(H.shape[1])
     for done in range(0, n_permutations, 100):
         orders = rng.random((min(100, n_permutations - done), len(label))).argsort(axis=1)
         shuffled = (np.tensordot(Z, Q[orders], (2, 1)) ** 2).sum(axis=(0, 3))
-        as_large += (shuffled >= explained.sum(axis=0)[:, None] * (1 - 1e-9) - 1e-12).sum(axis=1)
+        as_large += (shuffled >= to_reach).sum(axis=1)
     return explained / np.maximum((Z**2).sum(axis=(0, 2)), 1e-300), as_large / (1 + n_permutations)
 
-# %% ../nbs/13d_association.ipynb #7915f70e
+# %% ../nbs/13d_association.ipynb #0902f8ab
 def subject_labels(A: xr.DataArray) -> dict[str, Array]:
     "The coordinates of `A` that hold one value for each sample, and that can be tested."
     labels = {}
@@ -63,6 +64,20 @@ def subject_labels(A: xr.DataArray) -> dict[str, Array]:
             if 2 <= len(pd.unique(given)) <= most:
                 labels[str(name)] = coord.values
     return labels
+
+
+def _asked_labels(H: xr.DataArray, labels: str | Sequence[str] | None) -> list[tuple[str, Array]]:
+    known = subject_labels(H)
+    if labels is None:
+        return list(known.items())
+    names = [labels] if isinstance(labels, str) else list(labels)
+    for name in names:
+        if name not in known:
+            raise ValueError(
+                f"The label {name!r} cannot be tested. It must exist, have one value for each subject, and "
+                f"be a number or name groups. Choose from: {name_some(known, 20) or 'none'}."
+            )
+    return [(name, known[name]) for name in names]
 
 
 def _direction(activities: Array, label: Array) -> str:
@@ -79,23 +94,17 @@ def associate(
     random_state: Seed = 0,
 ) -> pd.DataFrame:
     "Test each metagene of `H` against `labels`, which name its sample coordinates; by default against all."
-    H, rng, rows = over_time(H, "metagene", "sample"), np.random.default_rng(random_state), list[Any]()
-    known, count = subject_labels(H), check_count(n_permutations, "n_permutations")
-    for name in known if labels is None else [labels] if isinstance(labels, str) else labels:
-        if name not in known:
-            raise ValueError(
-                f"The label {name!r} cannot be tested. It must exist, have one value for each subject, and "
-                f"be a number or name groups. Choose from: {name_some(known, 20) or 'none'}."
-            )
-        used = ~is_blank(known[name]) & ~np.isnan(H.values).all(axis=(0, 1))
-        values, label = H.values[:, :, used], known[name][used]
+    H, rng = over_time(H, "metagene", "sample"), np.random.default_rng(random_state)
+    count, rows = check_count(n_permutations, "n_permutations"), []
+    for name, label in _asked_labels(H, labels):
+        used = ~is_blank(label) & ~np.isnan(H.values).all(axis=(0, 1))
+        values, label = H.values[:, :, used], label[used]
         if len(pd.unique(label)) < 2:
             continue
         shares, p = shuffle_test(values, label, count, rng)
         for a, t in enumerate(shares.argmax(axis=0)):
             finding = shares[:, a].sum(), H["time"].values[t], _direction(values[t, a], label), p[a]
             rows.append((H["metagene"].values[a], name, len(label), *finding))
-    table = pd.DataFrame(
-        rows, columns=["metagene", "label", "subjects", "effect", "time", "direction", "p_value"]
-    )
+    columns = ["metagene", "label", "subjects", "effect", "time", "direction", "p_value"]
+    table = pd.DataFrame(rows, columns=columns)
     return table.assign(fdr=false_discovery_control(table["p_value"].to_numpy(float)))

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control, hypergeom
 
-from .arrays import as_labelled, name_some
+from .arrays import Array, as_labelled, name_some
 
 # %% ../nbs/13c_enrichment.ipynb #c9789834
 def measured_genes(X: Any) -> list[Any]:
@@ -39,6 +39,25 @@ def usable_sets(
         "Use sets with the same kind of id, or name another column of ids (--gene)."
     )
 
+# %% ../nbs/13c_enrichment.ipynb #a22fccf4
+def _count_hits(
+    lists: Mapping[Any, Iterable[Any]], sets: dict[str, set[str]], known: set[str]
+) -> pd.DataFrame:
+    rows = []
+    for metagene, genes in lists.items():
+        listed = [gene for gene in dict.fromkeys(map(str, genes)) if gene in known]
+        for name, members in sets.items():
+            hits = [gene for gene in listed if gene in members]
+            rows.append((metagene, name, len(hits), len(members), len(listed), "; ".join(hits)))
+    return pd.DataFrame(rows, columns=["metagene", "gene_set", "hits", "set_size", "list_size", "genes"])
+
+
+def _p_values(counts: Array, n: int) -> Array:
+    "The hypergeometric tail for each row of hits, set size and list size."
+    cases, case = np.unique(counts, axis=0, return_inverse=True)  # few differ, and the tail is slow
+    x, K, k = cases.T
+    return np.asarray(hypergeom.sf(x - 1, n, K, k)[case.ravel()].clip(0, 1))
+
 # %% ../nbs/13c_enrichment.ipynb #ba0c736a
 def enrich(
     lists: Mapping[Any, Iterable[Any]],
@@ -48,20 +67,11 @@ def enrich(
     max_size: int = 500,
 ) -> pd.DataFrame:
     "Test each metagene's genes against each set. Pairs with a hit are listed, the smallest `p_value` first."
-    sets, known, rows = usable_sets(gene_sets, background, min_size, max_size), set(map(str, background)), []
-    for metagene, genes in lists.items():
-        listed = [gene for gene in dict.fromkeys(map(str, genes)) if gene in known]
-        for name, members in sets.items():
-            hits = [gene for gene in listed if gene in members]
-            rows.append((metagene, name, len(hits), len(members), len(listed), "; ".join(hits)))
-    table = pd.DataFrame(rows, columns=["metagene", "gene_set", "hits", "set_size", "list_size", "genes"])
+    known = set(map(str, background))
+    table = _count_hits(lists, usable_sets(gene_sets, background, min_size, max_size), known)
     counts = table[["hits", "set_size", "list_size"]].to_numpy(int)
-    cases, case = np.unique(
-        counts, axis=0, return_inverse=True
-    )  # few differ, and the tail is slow to compute
-    p = hypergeom.sf(cases[:, 0] - 1, len(known), cases[:, 1], cases[:, 2])[case.ravel()].clip(0, 1)
-    expected = counts[:, 1] * counts[:, 2] / len(known)
-    table = table.assign(
-        expected=expected, p_value=p, fdr=false_discovery_control(p), genes=table.pop("genes")
-    )
+    table["expected"] = counts[:, 1] * counts[:, 2] / len(known)
+    table["p_value"] = _p_values(counts, len(known))
+    table["fdr"] = false_discovery_control(table["p_value"].to_numpy())
+    table["genes"] = table.pop("genes")  # the long column goes last
     return table[table["hits"] > 0].sort_values(["metagene", "p_value"], kind="stable", ignore_index=True)

@@ -20,7 +20,7 @@ from .arrays import Array, as_labelled, check_count, name_some
 from .cells import cell_text
 from .style import COLORMAP, COLORS, axes_or_new
 
-# %% ../nbs/toolbox/plots.ipynb #ce8306d4
+# %% ../nbs/toolbox/plots.ipynb #f98d3c5a
 def _literal(name: Any, most: int = 28) -> str:
     text = "".join(letter if letter.isprintable() else " " for letter in cell_text(name))
     return (text if len(text) <= most else text[: most - 1] + "…").replace("$", r"\$")
@@ -57,9 +57,8 @@ def plot_metagene(W: xr.DataArray, metagene: int, n_genes: int = 15, ax: Axes | 
         ax.barh(range(len(top)), weights.values[top, 0], color=COLORS[0])
         ax.set(xlabel="weight", ylim=(len(top) - 0.5, -0.5))
     else:
-        image = ax.imshow(
-            weights.values[top], COLORMAP, PowerNorm(0.5, 0), aspect="auto", interpolation="none"
-        )
+        square_root = PowerNorm(0.5, 0)
+        image = ax.imshow(weights.values[top], COLORMAP, square_root, aspect="auto", interpolation="none")
         ax.figure.colorbar(image, ax=ax, label="weight")
         _label_some(ax.xaxis, weights["time"].values, 5 if weights["time"].dtype.kind in "iuf" else 3)
         ax.set_xlabel("time")
@@ -67,7 +66,7 @@ def plot_metagene(W: xr.DataArray, metagene: int, n_genes: int = 15, ax: Axes | 
     ax.set_ylabel("gene")
     return ax
 
-# %% ../nbs/toolbox/plots.ipynb #0ea83f51
+# %% ../nbs/toolbox/plots.ipynb #472cfbd8
 def _groups(values: xr.DataArray, by: str | None) -> dict[str, Array]:
     if by is None:
         return {"all": values.values}
@@ -85,28 +84,38 @@ def _groups(values: xr.DataArray, by: str | None) -> dict[str, Array]:
 def _draw_curve(ax: Axes, x: Array, y: Array, **look: Any) -> Any:
     return ax.plot(x[~np.isnan(y)], y[~np.isnan(y)], **look)[0]
 
-# %% ../nbs/toolbox/plots.ipynb #49693869
-def _draw_groups(values: xr.DataArray, by: str | None, ax: Axes | None) -> Axes:
-    "Draw `(sample, time)` values, coloured by the label `by`."
-    groups, ax, means = _groups(values, by), axes_or_new(ax), []
-    if values.sizes["time"] == 1:
-        for k, (rows, color) in enumerate(zip(groups.values(), COLORS)):
-            ax.plot(k + np.linspace(-0.2, 0.2, len(rows)), rows[:, 0], ".", color=color)
-            ax.hlines(pd.Series(rows[:, 0]).mean(), k - 0.3, k + 0.3, color=color)
-        _label_some(ax.xaxis, list(groups), len(groups))
-        ax.set_xlabel(_literal(by or "samples"))
-        return ax
-    x = _time_axis(ax, values["time"])
+
+def _draw_columns(ax: Axes, groups: dict[str, Array], by: str | None) -> None:
+    for k, (rows, color) in enumerate(zip(groups.values(), COLORS)):
+        ax.plot(k + np.linspace(-0.2, 0.2, len(rows)), rows[:, 0], ".", color=color)
+        ax.hlines(pd.Series(rows[:, 0]).mean(), k - 0.3, k + 0.3, color=color)
+    _label_some(ax.xaxis, list(groups), len(groups))
+    ax.set_xlabel(_literal(by or "samples"))
+
+
+def _draw_courses(ax: Axes, groups: dict[str, Array], by: str | None, times: xr.DataArray) -> None:
+    x, means = _time_axis(ax, times), []
     for rows, color, marker in zip(groups.values(), COLORS, "os^DvP*X"):
         for row in rows[:100]:
             _draw_curve(ax, x, row, color=color, alpha=0.3, lw=0.7)
         mean = pd.DataFrame(rows).mean().to_numpy()
         means.append(_draw_curve(ax, x, mean, color=color, lw=2, marker=marker, ms=4, zorder=3))
     if by is not None:
+        low, high = ax.get_ylim()
+        ax.set_ylim(top=high + 0.11 * min(len(groups), 4) * (high - low))  # room for the legend
         ax.legend(means, [f"{_literal(name)} ({len(rows)})" for name, rows in groups.items()], frameon=False)
+
+
+def _draw_groups(values: xr.DataArray, by: str | None, ax: Axes | None) -> Axes:
+    "Draw `(sample, time)` values, coloured by the label `by`."
+    groups, ax = _groups(values, by), axes_or_new(ax)
+    if values.sizes["time"] == 1:
+        _draw_columns(ax, groups, by)
+    else:
+        _draw_courses(ax, groups, by, values["time"])
     return ax
 
-
+# %% ../nbs/toolbox/plots.ipynb #3682c3ad
 def plot_activity(H: xr.DataArray, metagene: int, by: str | None = None, ax: Axes | None = None) -> Axes:
     "The activity of one metagene of `H` in each subject, with the mean of each group of the label `by`."
     ax = _draw_groups(_one_metagene(H, metagene, "sample", "time"), by, ax)
@@ -128,17 +137,16 @@ def plot_convergence(history: Sequence[float] | Array, ax: Axes | None = None) -
     "How far the objective was above its lowest value at each iteration, from `objective_history_`."
     excess, ax = np.asarray(history, float) - np.min(history), axes_or_new(ax)
     ax.plot(np.where(excess > 0, excess, np.nan), color=COLORS[0])
-    ax.set(
-        xlabel="iteration", ylabel="objective above its lowest", yscale="log" if excess.any() else "linear"
-    )
+    ax.set(xlabel="iteration", ylabel="objective above its lowest")
+    ax.set_yscale("log" if excess.any() else "linear")
     return ax
 
 
 def plot_rank_curve(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     "The held-out deviance of each rank in the `table` of `select_rank`, with the choice ringed."
     ax, chosen, lowest = axes_or_new(ax), table[table["chosen"]], table["deviance"].min()
-    band = {"color": COLORS[5], "alpha": 0.3, "lw": 0, "label": "as good as the best"}
-    ax.fill_between(table["rank"], lowest, lowest + table["margin"], **band)  # type: ignore[arg-type]
+    top = lowest + table["margin"]
+    ax.fill_between(table["rank"], lowest, top, color=COLORS[5], alpha=0.3, lw=0, label="as good as the best")
     ax.plot(table["rank"], table["deviance"], "o-", color=COLORS[0], ms=4)
     ax.plot(chosen["rank"], chosen["deviance"], "o", mec=COLORS[1], mfc="none", ms=13, mew=2, label="chosen")
     ax.set(xlabel="rank", ylabel="held-out deviance")
