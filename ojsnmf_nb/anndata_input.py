@@ -15,8 +15,8 @@ from scipy import sparse
 
 from . import limits
 from .arrays import Array, name_some
-from .cells import cell_text, option, tidy
-from .expression_tables import ExpressionTable, ReadOptions
+from .cells import as_name, cell_text, option, tidy
+from .expression_tables import ExpressionTable, ReadOptions, name_repeats
 from .headers import find_column
 from .sample_sheets import text_frame
 
@@ -36,7 +36,7 @@ def _stated_orders(obs: pd.DataFrame) -> dict[str, tuple[str, ...]]:
         for name, column in obs.items()
         if getattr(column.dtype, "ordered", False)
     }
-    return {name: tuple(tidy(cell_text(value)) for value in values) for name, values in ordered.items()}
+    return {name: tuple(as_name(value) for value in values) for name, values in ordered.items()}
 
 # %% ../nbs/toolbox/anndata_input.ipynb #9d1620d1
 def _as_table(
@@ -52,8 +52,7 @@ def _as_table(
         genes = genes.rename_axis("var_name").reset_index().set_index(name)
     if "" in genes.index:
         raise ValueError(f"Gene number {list(genes.index).index('') + 1} of {file} has no id. Give it one.")
-    if not columns.index.is_unique:
-        repeated = name_some(columns.index[columns.index.duplicated()].unique())
+    if repeated := name_repeats(columns.index):
         raise ValueError(f"These obs_names repeat in {file}: {repeated}. Call obs_names_make_unique().")
     if np.isinf(values).any():
         j, i = np.argwhere(np.isinf(values))[0]
@@ -79,9 +78,7 @@ def _read_h5ad(path: Path, layer: str | None) -> tuple[Any, pd.DataFrame, pd.Dat
     try:
         from anndata.io import read_elem
     except ImportError:
-        raise ValueError(
-            f"Reading {path.name} needs AnnData. Install it: pip install 'ojsnmf_nb[anndata]'"
-        ) from None
+        raise ValueError(f"Reading {path.name} needs AnnData. Install it: pip install anndata") from None
     with limits.open_bytes(path) as stream:
         try:
             with h5py.File(stream) as store:

@@ -5,12 +5,12 @@
 # %% auto #0
 __all__ = ['read_gmt']
 
-# %% ../nbs/toolbox/gene_sets.ipynb #bb8d6829
+# %% ../nbs/toolbox/gene_sets.ipynb #d817b8c2
 import os
 import re
-from pathlib import Path
 
 from .cells import text_lines, tidy
+from .files import user_path
 
 # %% ../nbs/toolbox/gene_sets.ipynb #ff6e2bcc
 def _unquoted(cell: str) -> str:
@@ -20,7 +20,7 @@ def _unquoted(cell: str) -> str:
 
 def read_gmt(path: str | os.PathLike[str]) -> dict[str, list[str]]:
     "The gene sets in a GMT file, which may be gzipped: each set's name, and its distinct genes in order."
-    path = Path(path)
+    path = user_path(path)
     sets: dict[str, list[str]] = {}
     for number, line in enumerate(text_lines(path), 1):
         name, *rest = map(_unquoted, line.split("\t"))

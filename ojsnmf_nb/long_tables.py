@@ -27,14 +27,7 @@ from .number_cells import NumberReader
 from .sample_sheets import text_frame
 from .times import read_times
 
-# %% ../nbs/toolbox/long_tables.ipynb #65a5c3a2
-class _Roles(NamedTuple):
-    gene: int
-    subject: int
-    value: int
-    time: int | None
-
-
+# %% ../nbs/toolbox/long_tables.ipynb #31d71027
 def is_long(grid: Grid, options: ReadOptions) -> bool:
     "Whether the header of `grid` is that of a long table."
 
@@ -44,6 +37,13 @@ def is_long(grid: Grid, options: ReadOptions) -> bool:
     if options.value is not None or has(options.subject or "subject"):
         return True
     return has("value") + has("sample") + has(options.time or "time") >= 2
+
+# %% ../nbs/toolbox/long_tables.ipynb #65a5c3a2
+class _Roles(NamedTuple):
+    gene: int
+    subject: int
+    value: int
+    time: int | None
 
 
 def _find_roles(grid: Grid, options: ReadOptions) -> _Roles:
@@ -152,6 +152,16 @@ def _labels_and_annotations(
         )
     return labels, annotations
 
+# %% ../nbs/toolbox/long_tables.ipynb #65f2addc
+def _number_visits(gene: pd.Categorical, subject: pd.Categorical, time: Array, file: str) -> Array:
+    "Each row's visit."
+    n_times = time.max() + 1
+    visit: Array = pd.factorize(subject.codes.astype(np.int64) * n_times + time)[0]
+    gene_and_time = gene.codes.astype(np.int64) * n_times + time
+    refuse_misspelt(gene.categories.to_numpy(), gene.codes, visit, "gene", file)
+    refuse_misspelt(subject.categories.to_numpy(), subject.codes, gene_and_time, "subject", file)
+    return visit
+
 # %% ../nbs/toolbox/long_tables.ipynb #340475e8
 def read_long(grid: Grid, options: ReadOptions) -> ExpressionTable:
     "The long table in `grid`, with a column for each visit."
@@ -163,19 +173,15 @@ def read_long(grid: Grid, options: ReadOptions) -> ExpressionTable:
     if roles.time is not None:
         where = f"the column {grid.names[roles.time]!r} of {grid.file}"
         time, columns[roles.time] = _time_positions(columns[roles.time], where, options)
-    n_times = time.max() + 1
-    visit, visits = pd.factorize(subject.codes.astype(np.int64) * n_times + time)
-    for role, names, other in [
-        ("gene", gene, visit),
-        ("subject", subject, gene.codes.astype(np.int64) * n_times + time),
-    ]:
-        refuse_misspelt(names.categories.to_numpy(), names.codes, other, role, grid.file)
-    shape = (len(gene.categories), len(visits))
+    visit = _number_visits(gene, subject, time, grid.file)
+
+    shape = (len(gene.categories), int(visit.max()) + 1)
     limits.check_shape(shape, f"The genes × visits of {grid.file}")
     cell = gene.codes.astype(np.int64) * shape[1] + visit
     values, cell = _merge_rows(values, cell, keys, options.merge_visits or options.merge_genes, grid.file)
     matrix = np.full(shape, np.nan)
     matrix.flat[cell] = values
+
     labels, genes = _labels_and_annotations(columns, visit, gene.codes, grid)
     labels = labels.set_axis(labels[grid.names[roles.subject]].to_numpy())
     return ExpressionTable(grid.file, matrix, genes.set_axis(gene.categories), labels, is_long=True)

@@ -9,15 +9,15 @@ __all__ = ['read_expression']
 import os
 from collections.abc import Sequence
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import xarray as xr
 
 from .anndata_input import read_anndata
-from .cells import Rows, cell_text, file_type, frame_rows, option, read_rows, tidy
+from .cells import Rows, as_name, file_type, frame_rows, option, read_rows, tidy
 from .expression_tables import ExpressionTable, ReadOptions, with_unique_genes
+from .files import user_path
 from .genepattern import read_cls, read_gct, read_res
 from .geo import read_series_matrix
 from .headers import read_grid
@@ -48,7 +48,7 @@ def _read_source(
     source: Any, sheet: SampleSheet | None, worksheet: str | None, layer: str | None, options: ReadOptions
 ) -> ExpressionTable:
     if isinstance(source, str | os.PathLike):
-        path = Path(source)
+        path = user_path(source)
         if file_type(path) == ".h5ad":
             return read_anndata(path, layer, options)
     elif not isinstance(source, pd.DataFrame):
@@ -67,14 +67,14 @@ def _read_samples(samples: Any, worksheet: str | None, options: ReadOptions) -> 
         raise ValueError(f"Give {option('samples')} a path or a DataFrame, not {type(samples).__name__}.")
     if isinstance(samples, pd.DataFrame):
         return read_sheet(frame_rows(samples, "the sample sheet"), options)
-    if file_type(Path(samples)) == ".cls":
-        return read_cls(Path(samples))
-    return read_sheet(read_rows(Path(samples), worksheet, "samples_worksheet"), options)
+    if file_type(path := user_path(samples)) == ".cls":
+        return read_cls(path)
+    return read_sheet(read_rows(path, worksheet, "samples_worksheet"), options)
 
 
 def _as_names(names: str | Sequence[Any] | None) -> tuple[str, ...]:
     listed = names.split(",") if isinstance(names, str) else () if names is None else names
-    return tuple(tidy(cell_text(name)) for name in listed)
+    return tuple(as_name(name) for name in listed)
 
 # %% ../nbs/toolbox/readers.ipynb #a8ff6d95
 def read_expression(

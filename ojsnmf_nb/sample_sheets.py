@@ -18,9 +18,9 @@ import pandas as pd
 from . import limits
 from .arrays import Array, name_some
 from .cells import Rows, option, tidy
-from .expression_tables import ExpressionTable, ReadOptions, similar_names
+from .expression_tables import ExpressionTable, ReadOptions, name_repeats, similar_names
 from .headers import read_grid
-from .number_cells import NumberReader, is_missing, looks_numeric
+from .number_cells import NumberReader, ints_if_whole, is_missing, looks_numeric
 
 # %% ../nbs/toolbox/sample_sheets.ipynb #9d691d16
 class SampleSheet(NamedTuple):
@@ -36,8 +36,8 @@ def text_frame(cells: Array, names: Iterable[str], file: str) -> pd.DataFrame:
     frame = pd.DataFrame(cells, columns=list(names), dtype=object).map(tidy)
     frame = frame.loc[:, (frame.columns != "") | (frame != "").any().to_numpy()]
     frame.columns = [name or f"unnamed {position}" for position, name in enumerate(frame.columns, 1)]
-    if len(repeated := frame.columns[frame.columns.duplicated()]):
-        raise ValueError(f"These column names repeat in {file}: {name_some(repeated.unique())}. Rename them.")
+    if repeated := name_repeats(frame.columns):
+        raise ValueError(f"These column names repeat in {file}: {repeated}. Rename them.")
     return frame
 
 
@@ -59,27 +59,37 @@ def listed_names(sheet: SampleSheet, names: Iterable[str]) -> pd.Series:
     columns = [cells.map(lambda cell: spelling.get(cell.casefold(), cell)) for _, cells in sheet.text.items()]
     return max(columns, key=lambda cells: len(exact.intersection(cells)))
 
+# %% ../nbs/toolbox/sample_sheets.ipynb #70cc9eea
+def _check_same_samples(listed: pd.Index, table: ExpressionTable, file: str) -> None:
+    unlisted, absent = table.columns.index.difference(listed), listed.difference(table.columns.index)
+    sides = [(table.file, unlisted), (file, absent)]
+    if not (only := [f"Only in {side}: {name_some(odd, 20)}." for side, odd in sides if len(odd)]):
+        return
+    if not table.is_long and len(absent) == listed.nunique() and absent.isin(table.genes.index).all():
+        raise ValueError(
+            f"The samples of {file} are the rows of {table.file}, but genes must be in rows. "
+            "Transpose the table."
+        )
+    hint = f" If a column describes the genes, name it with {option('annotations')}."
+    raise ValueError(
+        f"The table and its sample sheet list different samples. {' '.join(only)} Make them agree."
+        + (hint if len(unlisted) and not table.is_long else "")
+    )
+
 
 def _rows_by_name(sheet: SampleSheet, table: ExpressionTable, roles: set[str]) -> pd.DataFrame:
-    names = table.columns.index
-    listed = listed_names(sheet, names)
+    listed = listed_names(sheet, table.columns.index)
     rows = sheet.text.set_axis(listed.to_numpy())
     if listed.name.casefold() not in roles:
         rows = rows.drop(columns=listed.name)
-    unlisted, absent = names.difference(rows.index), rows.index.difference(names)
-    sides = [(table.file, unlisted), (sheet.file, absent)]
-    if only := [f"Only in {file}: {name_some(odd, 20)}." for file, odd in sides if len(odd)]:
-        hint = f" If a column describes the genes, name it with {option('annotations')}."
-        hint *= len(unlisted) > 0 and not table.is_long
-        raise ValueError(
-            f"The table and its sample sheet list different samples. {' '.join(only)} Make them agree.{hint}"
-        )
+    _check_same_samples(rows.index, table, sheet.file)
     if not rows.index.is_unique:
-        repeated = name_some(rows.index[rows.index.duplicated()].unique(), 20)
-        raise ValueError(f"{sheet.file} has several rows for {repeated}. Keep one row for each.")
-    return rows.loc[names]
+        raise ValueError(
+            f"{sheet.file} has several rows for {name_repeats(rows.index)}. Keep one row for each."
+        )
+    return rows.loc[table.columns.index]
 
-
+# %% ../nbs/toolbox/sample_sheets.ipynb #f46dedf4
 def with_sheet(table: ExpressionTable, sheet: SampleSheet, options: ReadOptions) -> ExpressionTable:
     "`table`, with the rows of `sheet` added to what it knows about its columns."
     if not sheet.by_position:
@@ -115,7 +125,7 @@ def _label_numbers(cells: list[str]) -> Array | None:
         numbers = NumberReader("\t").read(np.array(cells, dtype=object), str)
     except ValueError:  # in doubt, the text loses nothing
         return None
-    return numbers.astype(int) if (np.abs(numbers) < 2**53).all() and (numbers % 1 == 0).all() else numbers
+    return ints_if_whole(numbers)
 
 
 def read_label(cells: Iterable[str], name: str) -> Array:

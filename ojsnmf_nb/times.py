@@ -15,6 +15,7 @@ import pandas as pd
 
 from .arrays import Array, name_some
 from .cells import option
+from .number_cells import ints_if_whole
 
 # %% ../nbs/toolbox/times.ipynb #d9ed4246
 _SPELLINGS = {
@@ -59,8 +60,7 @@ def _as_numbers(labels: Sequence[str], parts: list[re.Match[str]], where: str) -
         numbers *= [-1 if part["sign"] == "-" else 1 for part in parts]
     elif numbers.all():
         raise ValueError(f"The '-' in the times {name_some(labels)} in {where} may be a minus sign. {remedy}")
-    whole = (numbers % 1 == 0).all() and np.abs(numbers).max() < 2**53
-    return numbers.astype(int) if whole else numbers, unit_in(" ".join(next(iter(kinds), ())))
+    return ints_if_whole(numbers), unit_in(" ".join(next(iter(kinds), ())))
 
 # %% ../nbs/toolbox/times.ipynb #b7ad3af4
 def _as_dates(labels: Sequence[str], where: str) -> Array | None:

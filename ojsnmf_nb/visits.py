@@ -73,13 +73,15 @@ def _merge_visits(
     table: ExpressionTable, place: Array, roles: list[str], how: str | None, file: str
 ) -> ExpressionTable:
     if how is None:
-        crowded = table.columns[pd.Series(place).duplicated(keep=False).to_numpy()]
-        groups = crowded.groupby(place[pd.Series(place).duplicated(keep=False)])
+        crowded = pd.Index(place).duplicated(keep=False)
+        groups = table.columns[crowded].groupby(place[crowded])
         listed = [
             f"{name_some(rows.index)} ({' at '.join(rows[roles].iloc[0])})" for _, rows in islice(groups, 10)
         ]
-        more = f"; and {groups.ngroups - 10} more" * (groups.ngroups > 10)
-        no_time = f" If they differ in time, name that column with {option('time')}." * (len(roles) == 1)
+        more = f"; and {groups.ngroups - 10} more" if groups.ngroups > 10 else ""
+        no_time = (
+            f" If they differ in time, name that column with {option('time')}." if len(roles) == 1 else ""
+        )
         raise ValueError(
             f"In {file}, several columns have the same subject and time: {'; '.join(listed)}{more}. "
             f"Correct them, or {how_to_merge('merge_visits')}.{no_time}"
@@ -145,7 +147,7 @@ def _check_grid(subjects: Array, subject: Array, time: Array, n_genes: int, file
             stacklevel=4,
         )
 
-
+# %% ../nbs/toolbox/visits.ipynb #695f9d4f
 def place_visits(table: ExpressionTable, options: ReadOptions, file: str) -> xr.DataArray:
     "`table` as a labelled study. `file` names the source of its subjects and times, for messages."
     who, when = _find_subject_and_time(table, options, file)

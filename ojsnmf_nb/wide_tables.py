@@ -16,7 +16,7 @@ import pandas as pd
 from . import limits
 from .arrays import Array, name_some
 from .cells import option, tidy
-from .expression_tables import ExpressionTable, ReadOptions, refuse_totals
+from .expression_tables import ExpressionTable, ReadOptions, name_repeats, refuse_totals
 from .headers import Grid, find_column
 from .number_cells import NumberReader, is_missing, looks_numeric
 from .sample_sheets import SampleSheet, listed_names, text_frame
@@ -37,8 +37,7 @@ def read_columns(
 ) -> ExpressionTable:
     "The table in `grid`, given the positions of its ids, of its annotations and of its values."
     names, reader = pd.Index([grid.names[j] for j in measured]), NumberReader(grid.separator, decimal)
-    if not names.is_unique:
-        repeated = name_some(names[names.duplicated()].unique(), 20)
+    if repeated := name_repeats(names):
         raise ValueError(f"These column names repeat in {grid.file}: {repeated}. Give each its own name.")
     ids: list[str] = []
     values, text = [], []
@@ -61,6 +60,7 @@ def read_columns(
 _ID_HEADING = re.compile(
     r"(?:gene|probe|probeset|feature|transcript)s?[ _.]?(?:id|name|symbol)?|id|id_ref|name|symbol", re.I
 )
+_SAMPLE_HEADING = re.compile(r"(?:sample|patient|array)s?[ _.]?(?:id|name)?", re.I)
 
 
 def _text_share(cells: Array) -> float:
@@ -69,18 +69,20 @@ def _text_share(cells: Array) -> float:
     return sum(not looks_numeric(cell) for cell in given) / len(given) if given else np.nan
 
 
+def _refuse_transposed(grid: Grid, heading: str, listed: set[str]) -> None:
+    if _SAMPLE_HEADING.fullmatch(heading) and listed.isdisjoint(grid.names):
+        raise ValueError(
+            f"The first column of {grid.file} is {heading!r}, but genes must be in rows. Transpose the "
+            f"table; or, if that column does hold the genes, name it with {option('gene')}."
+        )
+
+# %% ../nbs/toolbox/wide_tables.ipynb #91ef19a4
 def _gene_position(grid: Grid, used: list[int], listed: set[str], chosen: str | None) -> int:
     if chosen is not None and (name := find_column(grid.names, "gene", chosen, grid.file)) is not None:
         return grid.names.index(name)
     first, *others = used
     heading, cells = grid.names[first], [cell.strip() for cell in grid.preview[:200, first]]
-    if re.fullmatch(r"(?:sample|patient|array)s?[ _.]?(?:id|name)?", heading, re.I) and not listed & {
-        *grid.names
-    }:
-        raise ValueError(
-            f"The first column of {grid.file} is {heading!r}, but genes must be in rows. Transpose the "
-            f"table; or, if that column does hold the genes, name it with {option('gene')}."
-        )
+    _refuse_transposed(grid, heading, listed)
     is_text = heading not in listed and _text_share(grid.preview[:, first]) > 0
     names_ids = heading not in listed and re.search(r"id$|entrez|gene|probe", heading, re.I)
     if names_ids or (is_text and heading.lower() != "description"):
@@ -170,11 +172,12 @@ def _refuse_late_numbers(grid: Grid, table: ExpressionTable, annotations: Sequen
                 f"{option('annotations')}."
             )
 
-
+# %% ../nbs/toolbox/wide_tables.ipynb #a7b4d07d
 def read_wide(grid: Grid, sheet: SampleSheet | None, options: ReadOptions) -> ExpressionTable:
     "The wide table in `grid`. A `sheet` helps to tell samples from annotations."
-    by_name = sheet and not sheet.by_position
-    listed = set(listed_names(sheet, filter(None, grid.names))) - {""} if sheet and by_name else set()
+    listed: set[str] = set()
+    if sheet is not None and not sheet.by_position:
+        listed = set(listed_names(sheet, filter(None, grid.names))) - {""}
     used = [j for j, name in enumerate(grid.names) if name or any(map(str.strip, grid.preview[:, j]))]
     gene = _gene_position(grid, used, listed, options.gene)
     row_numbers = [j for j in used[:1] if j < gene and not grid.names[j]]

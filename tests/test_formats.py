@@ -220,5 +220,5 @@ def test_bad_anndata(data, write, monkeypatch):
     with pytest.raises(ValueError, match="not an .h5ad file"):
         read_expression(write("a.h5ad", "text"))
     monkeypatch.setitem(sys.modules, "anndata.io", None)
-    with pytest.raises(ValueError, match=r"ojsnmf_nb\[anndata\]"):
+    with pytest.raises(ValueError, match="needs AnnData.*pip install anndata"):
         read_expression(write("a.h5ad", "text"))

@@ -2,6 +2,7 @@
 
 import datetime
 import gzip
+import os
 import re
 import zipfile
 
@@ -329,6 +330,7 @@ REFUSALS = [
     ("a,b\n1.5,2\n3,4\n", None, {}, "values rather than gene ids"),
     (WIDE.replace(",", "|"), None, {}, "no column of numbers"),
     (WIDE.partition("\n")[0], None, {}, "no rows of data"),
+    (",MX1,IRF7\nA0,1,2\nA3,3,4\nB0,5,6\nB3,7,8\n", SHEET, {}, "are the rows of table.csv, but genes"),
     ("", None, {}, "table.csv is empty"),
     (WIDE.encode("utf-16"), None, {}, "not UTF-8"),
     (WIDE, SHEET, {"merge_genes": "first"}, "one of 'mean', 'median', 'sum', 'max', not 'first'"),
@@ -359,6 +361,17 @@ def test_unreadable_files(tmp_path, name, content, message):
         (tmp_path / name).write_bytes(content)
     with pytest.raises(ValueError, match=message):
         read_expression(tmp_path / name)
+
+
+def test_a_tilde_is_the_home_folder_or_part_of_a_name(tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "~old.csv").write_text(WIDE)
+    (tmp_path / "sheet.csv").write_text(SHEET)
+    assert_is_the_study(read_expression("~/~old.csv", "~/sheet.csv"))
+    if os.name == "posix":  # Windows takes any such name for a user's
+        assert_is_the_study(read_expression("~old.csv", "sheet.csv"))
 
 
 def typed_rows(text):
