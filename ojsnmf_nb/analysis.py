@@ -27,7 +27,7 @@ from .held_out import checked_study
 from .inspection import StudyDescription, describe_study
 from .parallel import spawn_seeds
 from .preprocessing import gene_moments
-from .scales import change_scale
+from .scales import SPLIT_SUFFIXES, change_scale
 from .selection import RankSelection, candidate_ranks, select_rank
 from .stability import Stability, resample_stability
 
@@ -53,17 +53,9 @@ def _depth_notes(study: xr.DataArray) -> list[str]:
         f"Total expression differs {high / low:.1f}-fold between samples, and activities follow it. "
         "If that is sequencing depth and not biology, normalize the samples first."
     )
-    return [note] * bool(high > 2 * low)
+    return [note] if high > 2 * low else []
 
-
-def _by_sign(gene_sets: Mapping[str, Iterable[Any]]) -> dict[str, list[str]]:
-    return {
-        f"{name} ({way})": [f"{gene}_{way}" for gene in genes]
-        for name, genes in gene_sets.items()
-        for way in ("up", "down")
-    }
-
-
+# %% ../nbs/toolbox/analysis.ipynb #5243bc6f
 def _prepared(
     X: Any, transform: str | None, floor: float
 ) -> tuple[xr.DataArray, StudyDescription, list[str]]:
@@ -124,8 +116,16 @@ def _check_settings(study: xr.DataArray, model: OJSNMF, rank: Any, label: str | 
             raise ValueError(
                 f"One run says nothing about stability. Give 2 {name} or more, or 0 to skip them."
             )
-    if label is not None:
+    if label is not None:  # a trial on one gene, which refuses a label that cannot be tested
         associate(study[:, :1].rename(gene="metagene"), label, n_permutations=1)
+
+# %% ../nbs/toolbox/analysis.ipynb #67524f91
+def _by_sign(gene_sets: Mapping[str, Iterable[Any]]) -> dict[str, list[str]]:
+    return {
+        f"{name} ({suffix.lstrip('_')})": [f"{gene}{suffix}" for gene in genes]
+        for name, genes in gene_sets.items()
+        for suffix in SPLIT_SUFFIXES
+    }
 
 
 def _sets_to_test(study: xr.DataArray, gene_sets: Any, transform: str | None) -> dict[str, set[str]]:
@@ -140,24 +140,28 @@ def _resamples(study: xr.DataArray, asked: int, notes: list[str]) -> int:
         return 0
     return asked
 
-# %% ../nbs/toolbox/analysis.ipynb #acbb4c4b
-def _loop(model: OJSNMF, step: int) -> dict[str, Any]:
-    seed = spawn_seeds(model.random_state, step + 1)[step]
+# %% ../nbs/toolbox/analysis.ipynb #79b2d99a
+_STEPS = ("rank", "resamples", "restarts", "shuffles")
+
+
+def _loop_settings(model: OJSNMF, step: str) -> dict[str, Any]:
+    seed = spawn_seeds(model.random_state, _STEPS.index(step) + 1)[-1]
     return {"random_state": seed, "n_jobs": model.n_jobs, "progress": model.progress}
 
 
 def _choose_rank(study: xr.DataArray, model: OJSNMF, max_rank: int) -> RankSelection:
     with warnings.catch_warnings():  # trial fits on threads may leave their own filters behind
-        return select_rank(study, max_rank, max_iter=model.max_iter, **_loop(model, 0))
+        return select_rank(study, max_rank, max_iter=model.max_iter, **_loop_settings(model, "rank"))
 
 
 def _judge(
     study: xr.DataArray, model: OJSNMF, sets: Any, label: str | None, resamples: int, restarts: int
 ) -> dict[str, Any]:
-    seed = _loop(model, 3)["random_state"]
+    resampling, restarting = _loop_settings(model, "resamples"), _loop_settings(model, "restarts")
+    seed = _loop_settings(model, "shuffles")["random_state"]
     return {
-        "stability": resample_stability(model, study, resamples, **_loop(model, 1)) if resamples else None,
-        "consensus": consensus(study, model.n_components, restarts, **_loop(model, 2)) if restarts else None,
+        "stability": resample_stability(model, study, resamples, **resampling) if resamples else None,
+        "consensus": consensus(study, model.n_components, restarts, **restarting) if restarts else None,
         "enrichment": enrich(gene_lists(model.W_), sets, measured_genes(study)) if sets else None,
         "associations": associate(model.H_, label, random_state=seed) if subject_labels(study) else None,
     }

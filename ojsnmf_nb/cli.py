@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['app', 'demo', 'inspect', 'fit', 'classify', 'fetch', 'main']
 
-# %% ../nbs/toolbox/cli.ipynb #f29de54a
+# %% ../nbs/toolbox/cli.ipynb #b34d2be8
+import io
 import os
 import shlex
 import sys
@@ -162,10 +163,12 @@ def fetch(
 
         say("\n".join(map(str, fetch_all(out))))
 
-
+# %% ../nbs/toolbox/cli.ipynb #90599cf4
 def main(arguments: Sequence[str] | None = None) -> None:
     "Run the command line with `arguments`, by default those of the process, and exit."
     words = list(sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(words, prog_name="ojsnmf", obj=shlex.join(["ojsnmf", *words]))
     except SystemExit as stop:

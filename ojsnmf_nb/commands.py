@@ -12,25 +12,24 @@ from inspect import signature
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 import xarray as xr
 
 from .analysis import Analysis, analyse
-from .anndata_output import annotate
-from .arrays import name_some
+from .anndata_output import write_annotated
+from .arrays import DIMS, name_some
 from .cells import cell_text
-from .classify import classify_study
+from .classify import Classification, classify_study
+from .cluster import workers
 from .datasets import load_influenza
 from .estimators import OJSNMF
-from .files import Writer, check_folder, write_csv, write_folder
+from .files import Writer, check_folder, user_path, write_csv, write_folder
 from .gene_sets import read_gmt
-from .headers import find_column
-from .inspection import describe_study
-from .outputs import write_results
+from .inspection import shape_in_words, study_labels
+from .outputs import result_names, write_results
 from .readers import read_expression
 from .scales import change_scale
-from .tables import summary_table
-from .terminal import say, workers
+from .tables import MAX_FDR, summary_table
+from .terminal import say
 
 # %% ../nbs/toolbox/commands.ipynb #20c58d48
 def read_study(given: dict[str, Any]) -> xr.DataArray:
@@ -40,19 +39,12 @@ def read_study(given: dict[str, Any]) -> xr.DataArray:
 
 
 def _check_out(given: dict[str, Any], names: Sequence[str]) -> None:
-    out, inputs = given["out"].expanduser(), [given.get(name) for name in ("table", "samples", "gene_sets")]
-    for path in filter(None, inputs):
-        if path.exists() and any((out / name).exists() and path.samefile(out / name) for name in names):
-            raise ValueError(f"The input {path} has the name of a result. Choose another folder (--out).")
-    check_folder(out, names, given["overwrite"])
+    inputs = [user_path(given[name]) for name in ("table", "samples", "gene_sets") if given.get(name)]
+    check_folder(user_path(given["out"]), names, given["overwrite"], inputs=inputs)
 
 
 def _label_column(study: xr.DataArray, name: str | None) -> str | None:
-    labels = [
-        str(label)
-        for label, c in study.coords.items()
-        if "sample" in c.dims and label not in ("sample", "column")
-    ]
+    labels = list(study_labels(study))
     if name is None or name in labels:
         return name
     if not (alike := [label for label in labels if label.lower() == name.lower()]):
@@ -70,48 +62,33 @@ def _print_findings(found: Analysis, report: Path) -> None:
     for row in summary_table(found).fillna({"top_genes": "no genes"}).to_dict("records"):
         stability = f" (stability {row['stability']:.2f})" if "stability" in row else ""
         say(f"Metagene {row['metagene']}{stability}: {row['top_genes'].replace('; ', ', ')}")
-        if row.get("fdr", 1) <= 0.05:
+        if row.get("fdr", 1) <= MAX_FDR:
             say(f"    resembles {row['gene_set']} (FDR {row['fdr']:.1g})")
         if (tests := found.associations) is not None:
-            for test in tests[(tests["metagene"] == row["metagene"]) & (tests["fdr"] <= 0.05)].itertuples():
+            for test in tests[
+                (tests["metagene"] == row["metagene"]) & (tests["fdr"] <= MAX_FDR)
+            ].itertuples():
                 say(f"    {test.label}: {test.direction} (FDR {test.fdr:.1g})")
     say(f"Open {report} in a browser. The tables and the model are beside it.")
 
 
 def _print_shape(study: xr.DataArray) -> None:
-    say(f"Read {dict(describe_study(study).rows())['Shape']}.")
+    say(f"Read {shape_in_words(tuple(study.sizes.get(dim, 1) for dim in DIMS))}.")
+
+# %% ../nbs/toolbox/commands.ipynb #439803bc
+def _read_rank(text: str) -> int | str:
+    if text.lower() != "auto" and not text.isdecimal():
+        raise ValueError(f"--rank must be a whole number of at least 1, or 'auto', not {text!r}.")
+    return int(text) if text.isdecimal() else "auto"
 
 
-def _fit_files(chosen: bool, enriched: bool) -> list[str]:
-    tables = "metagenes", "activities", "summary", "genes", "gene_changes", "sample_fit", "associations"
-    optional = ["ranks"] * chosen + ["enrichment"] * enriched
-    return ["report.html", "model.nc", *(f"{name}.csv" for name in (*tables, *optional))]
-
-# %% ../nbs/toolbox/commands.ipynb #3c326c50
-def _write_annotated(given: dict[str, Any], model: OJSNMF, path: Path) -> None:
-    from anndata import read_h5ad
-
-    adata, key = read_h5ad(given["table"]), "ojsnmf"
-    while key in adata.uns or key in adata.varm or f"X_{key}" in adata.obsm:
-        key += "_new"
-    gene = given["gene"] and find_column(list(adata.var), "gene", given["gene"], given["table"].name)
-    annotate(adata, model, key, gene).write_h5ad(path)
-
-
-def run_fit(given: dict[str, Any], command: str, warned: list[str]) -> None:
-    "`ojsnmf fit`. `command` and the reader's warnings, which gather in `warned`, go into the report."
-    if (rank := given["rank"].lower()) != "auto" and not rank.isdecimal():
-        raise ValueError(f"--rank must be a whole number of at least 1, or 'auto', not {given['rank']!r}.")
-    annotated = ["annotated.h5ad"] * (given["table"].suffix.lower() == ".h5ad")
-    _check_out(given, _fit_files(rank == "auto", bool(given["gene_sets"])) + annotated)
-    sets, study = given["gene_sets"] and read_gmt(given["gene_sets"]), read_study(given)
-    _print_shape(study)
-    notes, settings = list(warned), {k: given[k] for k in OJSNMF().get_params() if given.get(k) is not None}
+def _analyse(study: xr.DataArray, rank: int | str, gene_sets: Any, given: dict[str, Any]) -> Analysis:
+    settings = {name: given[name] for name in OJSNMF().get_params() if given.get(name) is not None}
     with workers(given["scheduler"]):
-        found = analyse(
+        return analyse(
             study,
-            rank if rank == "auto" else int(rank),
-            gene_sets=sets,
+            rank,
+            gene_sets=gene_sets,
             label=_label_column(study, given["label"]),
             model=OJSNMF(**settings),
             n_resamples=given["resamples"],
@@ -120,15 +97,29 @@ def run_fit(given: dict[str, Any], command: str, warned: list[str]) -> None:
             n_jobs=given["jobs"] or -1,
             **{name: given[name] for name in ("transform", "floor", "max_rank")},
         )
-    extra: dict[str, Writer] = dict.fromkeys(annotated, partial(_write_annotated, given, found.model))
-    page: dict[str, Any] = {"title": given["table"].name, "command": command, "notes": notes}
-    write_results(found, given["out"], given["overwrite"], extra=extra, **page)
+
+# %% ../nbs/toolbox/commands.ipynb #a065c4d3
+def run_fit(given: dict[str, Any], command: str, warned: list[str]) -> None:
+    "`ojsnmf fit`. `command` and the reader's warnings, which gather in `warned`, go into the report."
+    rank, table = _read_rank(given["rank"]), user_path(given["table"])
+    annotated = ["annotated.h5ad"] if table.suffix.lower() == ".h5ad" else []
+    _check_out(given, result_names(rank == "auto", bool(given["gene_sets"])) + annotated)
+    gene_sets, study = given["gene_sets"] and read_gmt(given["gene_sets"]), read_study(given)
+    _print_shape(study)
+    notes = list(warned)  # the report words the later warnings itself
+    found = _analyse(study, rank, gene_sets, given)
+    extra: dict[str, Writer] = dict.fromkeys(
+        annotated, partial(write_annotated, table, found.model, given["gene"])
+    )
+    write_results(
+        found, given["out"], given["overwrite"], title=table.name, command=command, notes=notes, extra=extra
+    )
     _print_findings(found, given["out"] / "report.html")
 
 # %% ../nbs/toolbox/commands.ipynb #6270b107
 def run_demo(out: Path, overwrite: bool = False) -> None:
     "`ojsnmf demo`."
-    check_folder(out.expanduser(), _fit_files(False, False), overwrite, "demo")
+    check_folder(user_path(out), result_names(), overwrite, "demo")
     study = load_influenza()
     say("The influenza challenge of Huang et al. (2011). The first run also compiles the solver.")
     _print_shape(study)
@@ -137,18 +128,29 @@ def run_demo(out: Path, overwrite: bool = False) -> None:
     write_results(found, out, overwrite, title="the influenza challenge", command="ojsnmf demo", kind="demo")
     _print_findings(found, out / "report.html")
 
+# %% ../nbs/toolbox/commands.ipynb #a07564e2
+def _classes(study: xr.DataArray, name: str) -> list[str]:
+    label = _label_column(study, name)
+    if study[label].dims != ("sample",):
+        raise ValueError(
+            f"The label {label!r} changes between a subject's visits. Give each subject one class."
+        )
+    return [cell_text(value) for value in study[label].values.tolist()]
+
+
+def _print_scores(found: Classification) -> None:
+    say(f"Cross-validated scores, mostly at rank {found.rank}. The baseline guesses the largest class.")
+    say(found.scores.to_string(index=False, float_format="{:.3f}".format, na_rep=""))
+    if count := len(found.new_labels):
+        say(f"Predicted a class for {count} sample{'' if count == 1 else 's'} without one.")
+
 # %% ../nbs/toolbox/commands.ipynb #b1e7afb5
 def run_classify(given: dict[str, Any]) -> None:
     "`ojsnmf classify`."
     names = ["scores.csv", "predictions.csv", "new_labels.csv"]
     _check_out(given, names)
     study = change_scale(read_study(given), given["transform"] or "none", given["floor"])
-    label = _label_column(study, given["label"])
-    if study[label].dims != ("sample",):
-        raise ValueError(
-            f"The label {label!r} changes between a subject's visits. Give each subject one class."
-        )
-    classes = ["" if pd.isna(value) else cell_text(value) for value in study[label].values.tolist()]
+    classes = _classes(study, given["label"])
     _print_shape(study)
     with workers(given["scheduler"]):
         found = classify_study(
@@ -161,15 +163,8 @@ def run_classify(given: dict[str, Any]) -> None:
             random_state=given["seed"],
             n_jobs=given["jobs"] or -1,
         )
-    tables = zip(names, (found.scores, found.predictions, found.new_labels))
-    write_folder(
-        given["out"],
-        {name: partial(write_csv, table) for name, table in tables},
-        given["overwrite"],
-        "classify",
-    )
-    say(f"Cross-validated scores, mostly at rank {found.rank}. The baseline guesses the largest class.")
-    say(found.scores.to_string(index=False, float_format="{:.3f}".format, na_rep=""))
-    if len(found.new_labels):
-        say(f"Predicted a class for {len(found.new_labels)} samples without one.")
+    tables = found.scores, found.predictions, found.new_labels
+    writers = {name: partial(write_csv, table) for name, table in zip(names, tables)}
+    write_folder(given["out"], writers, given["overwrite"], "classify")
+    _print_scores(found)
     say(f"Wrote {', '.join(names)} to {given['out']}.")

@@ -7,8 +7,9 @@ __all__ = ['INFLUENZA_TABLE', 'INFLUENZA_SHEET', 'IFNB_MONTHS', 'load_influenza'
            'load_ifnb_full', 'load_leukemia', 'load_colon', 'load_srbct', 'load_medulloblastoma', 'load_reactome',
            'fetch_all', 'toy_study']
 
-# %% ../nbs/toolbox/datasets.ipynb #2af0456e
+# %% ../nbs/toolbox/datasets.ipynb #7aea8255
 import shutil
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from scipy.io import loadmat
 import ojsnmf_nb
 from .arrays import DIMS, Array, Seed
 from .downloads import SOURCES, DownloadError, fetch
+from .files import user_path, write_atomically
 from .gene_sets import read_gmt
 
 # %% ../nbs/toolbox/datasets.ipynb #2e31cb5e
@@ -83,7 +85,7 @@ def load_ifnb() -> xr.DataArray:
 
 # %% ../nbs/toolbox/datasets.ipynb #340d8221
 def load_ifnb_full() -> xr.DataArray:
-    "All of IFNβ: 53 patients × 76 genes × 7 times, as standardised logs, with NaN for missing values."
+    "All of IFNβ: 53 patients × 76 genes × 7 times, as standardized logs, with NaN for missing values."
     file = _read_rda("IFNB_Data.rda")
     values = file["DataArray"].transpose(0, 2, 1)
     return _ifnb_study(np.where(values == 0, np.nan, values), file["Class"] == 2)
@@ -138,7 +140,7 @@ def fetch_all(folder: str | Path | None = None) -> list[Path]:
     paths, failures = [], []
     for name in SOURCES:
         try:
-            paths.append(fetch(name) if folder is None else _copy_into(Path(folder), fetch(name)))
+            paths.append(fetch(name) if folder is None else _copy_into(user_path(folder), fetch(name)))
         except DownloadError as error:
             failures.append(str(error))
     if failures:
@@ -150,7 +152,7 @@ def _copy_into(folder: Path, file: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     copy = folder / file.name
     if not copy.exists():
-        Path(shutil.copyfile(file, folder / f".{file.name}.part")).replace(copy)  # never a half-written file
+        write_atomically(copy, partial(shutil.copyfile, file))
     elif copy.read_bytes() != file.read_bytes():
         raise ValueError(
             f"{copy} exists and is not the published file. Move it away, or choose another folder."

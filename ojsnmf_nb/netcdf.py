@@ -19,7 +19,7 @@ import xarray as xr
 from sklearn.utils.validation import check_is_fitted
 
 import ojsnmf_nb
-from .files import write_atomically
+from .files import user_path, write_atomically
 from .plain_values import from_plain, to_plain
 
 # %% ../nbs/toolbox/netcdf.ipynb #43b827a9
@@ -110,7 +110,7 @@ def _unpack(file: Any) -> SavedModel:
 
 def read_model(path: str | Path) -> SavedModel:
     "The content of a file from `write_model`. Nothing in the file is ever run."
-    content = _sealed_content(path := Path(path).expanduser())
+    content = _sealed_content(path := user_path(path))
     try:
         with h5netcdf.File(io.BytesIO(content), "r") as file:
             if (version := int(file.attrs["format_version"])) <= FORMAT_VERSION:
@@ -119,5 +119,5 @@ def read_model(path: str | Path) -> SavedModel:
         raise damaged_model(path) from error
     raise ValueError(
         f"{path.name} has the newer format version {version}, and only {FORMAT_VERSION} is known here. "
-        "Upgrade: pip install --upgrade ojsnmf_nb"
+        "Upgrade ojsnmf_nb."
     )

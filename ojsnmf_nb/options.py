@@ -72,7 +72,7 @@ Tol = Annotated[float | None, _fitting(help="Stop when an iteration gains less t
 Resamples = Annotated[int, _fitting(min=0, help="Resamples of the subjects, for stability; 0 for none.")]
 Restarts = Annotated[int, _fitting(min=0, help="Random restarts for a consensus of the samples; 0 for none.")]
 
-# %% ../nbs/toolbox/options.ipynb #64522f56
+# %% ../nbs/toolbox/options.ipynb #4f07ebde
 Label = Annotated[
     str, Option(metavar="COLUMN", help="The column with the classes. Samples with a blank are predicted.")
 ]
@@ -92,4 +92,4 @@ Out = Annotated[Path, Option(metavar="DIR", help="The folder for the results.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace earlier results in that folder.")]
 Seed = Annotated[int, _running(min=0, help="One seed gives one result, on any number of cores.")]
 Jobs = Annotated[int | None, _running(min=1, help="How many cores to use. By default all.")]
-Scheduler = Annotated[str | None, _running(metavar="ADDRESS", help="Run the loops on this Dask cluster.")]
+Scheduler = Annotated[str | None, _running(metavar="ADDRESS", help="Spread the work over this Dask cluster.")]

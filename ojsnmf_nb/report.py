@@ -36,7 +36,7 @@ from ojsnmf_nb.plots import (
     plot_rank_curve,
 )
 from .style import COLORS
-from .tables import gene_table, sample_table, summary_table
+from .tables import MAX_FDR, gene_table, sample_table, summary_table
 
 # %% ../nbs/toolbox/report.ipynb #1092e88d
 _LOOK = {
@@ -66,7 +66,7 @@ def _colouring(analysis: Analysis) -> str | None:
             return name
     return None
 
-
+# %% ../nbs/toolbox/report.ipynb #c8c081fd
 def _rows(table: pd.DataFrame | None, metagene: int) -> list[dict[Any, Any]]:
     return [] if table is None else list(table[table["metagene"] == metagene].to_dict("records"))
 
@@ -83,7 +83,7 @@ def _metagene_sections(analysis: Analysis, by: str | None) -> list[dict[Any, Any
             "genes": _rows(heaviest, a),
             "list_size": int((listed["metagene"] == a).sum()),
             "changes": _rows(changes, a),
-            "pathways": [row for row in _rows(analysis.enrichment, a)[:5] if row["fdr"] <= 0.05],
+            "pathways": [row for row in _rows(analysis.enrichment, a)[:5] if row["fdr"] <= MAX_FDR],
             "tests": _rows(analysis.associations, a),
             "weights": _image(partial(plot_metagene, W, a), unit),
             "activity": _image(partial(plot_activity, H, a, by), unit),
@@ -105,7 +105,7 @@ def _provenance(analysis: Analysis) -> dict[str, Any]:
     }
     return {"settings": analysis.settings | settings, "versions": versions}
 
-
+# %% ../nbs/toolbox/report.ipynb #e784c8c3
 def _fit_quality(analysis: Analysis) -> dict[str, Any]:
     W, H = analysis.model.W_.values, analysis.model.H_.values
     samples = sample_table(analysis)
@@ -139,6 +139,7 @@ def render_report(
         notes=[*notes, *analysis.notes],
         files=files,
         by=by,
+        max_fdr=MAX_FDR,
         metagenes=_metagene_sections(analysis, by),
         **_fit_quality(analysis),
         **_provenance(analysis),

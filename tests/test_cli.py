@@ -1,4 +1,5 @@
 import base64
+import io
 import os
 import re
 import signal
@@ -16,6 +17,7 @@ from ojsnmf_nb import OJSNMF, commands, datasets, files, load_model, read_expres
 from ojsnmf_nb.cli import main
 from ojsnmf_nb.downloads import DownloadError
 from ojsnmf_nb.files import write_csv, write_folder
+from ojsnmf_nb.outputs import result_names
 
 ODD_GENES = ["=1+1", "<script>alert(1)</script>", "NA", "007", "$x^$", "@SUM(A1)", "-2+3", "基因"]
 FIT = "fit table.csv --samples sheet.csv --out out --resamples 2"
@@ -79,7 +81,7 @@ def test_the_whole_fit(ojsnmf):
     )
     assert "Rank 3" in printed.out and "resembles =first" in printed.out and "highest in <b>B" in printed.out
     assert printed.err.startswith("Warning: Total expression differs") and printed.err.count("\n") == 1
-    assert set(contents("out")) == {*commands._fit_files(True, True), files.RECORD}
+    assert set(contents("out")) == {*result_names(True, True), files.RECORD}
 
     expected = OJSNMF(3, smoothness=5, random_state=3).fit(read_expression("table.csv", "sheet.csv"))
     assert load_model("out/model.nc").W_.identical(expected.W_)
@@ -119,6 +121,20 @@ def test_results_are_replaced_only_when_asked(ojsnmf):
 def test_an_input_is_never_replaced(ojsnmf):
     Path("table.csv").rename("genes.csv")
     assert "name of a result" in ojsnmf("fit genes.csv --rank 2 --out . --overwrite", 1).err
+
+
+def test_an_input_is_not_removed_with_the_earlier_results(ojsnmf):
+    write_folder("out", {"annotated.csv": lambda path: path.write_bytes(Path("table.csv").read_bytes())})
+    before = contents("out")
+    assert "name of a result" in ojsnmf("fit out/annotated.csv --rank 2 --out out --overwrite", 1).err
+    assert contents("out") == before
+
+
+def test_a_letter_that_the_terminal_lacks_is_spelt_out(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(printed := io.BytesIO(), "ascii"))
+    with pytest.raises(SystemExit) as stop:
+        main(["inspect", "table.csv"])
+    assert stop.value.code == 0 and rb"35 samples \xd7 30 genes" in printed.getvalue()
 
 
 def test_the_demo_runs_twice_and_keeps_what_the_user_changed(ojsnmf, monkeypatch):
