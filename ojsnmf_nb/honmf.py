@@ -14,6 +14,7 @@ import numpy as np
 import xarray as xr
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from ojsnmf_nb.arrays import (
@@ -35,9 +36,9 @@ from .tensors import Tucker, check_ranks, to_tensor
 from .tucker import LOSSES, match_mean, measured_mean, random_tucker
 from .tucker_solver import fit_tucker
 
-# %% ../nbs/10f_honmf.ipynb #6f30f9c1
-class TuckerTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
-    "The base of `HONMF` and `OrthogonalTucker`: labelled parts, and the way from coefficients back to data."
+# %% ../nbs/10f_honmf.ipynb #e5770cf2
+class _LabelledTucker(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    "A fitted Tucker model whose parts carry the names of its study."
 
     def _keep(self, model: Tucker, study: xr.DataArray) -> None:
         parts = ("metagene", "pattern", "component")
@@ -55,6 +56,23 @@ class TuckerTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
     def _n_features_out(self) -> int:
         return int(self.S_.shape[1])
 
+# %% ../nbs/10f_honmf.ipynb #9ec878af
+class TuckerTransformer(_LabelledTucker):
+    "The base of `HONMF` and `OrthogonalTucker`, which say how to factorize and how to project."
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        "Factorize `X`. The labels `y` are not used."
+        self._check_settings()
+        with all_or_nothing(self):
+            study = read_fit_input(self, X, get_tags(self).input_tags.positive_only)
+            self._keep(self._factorize(to_tensor(study)), study)
+        return self
+
+    def transform(self, X: Any) -> Array:
+        "The (sample, component) coefficients of `X`, with the basis held fixed."
+        Y = read_new_input(self, X, get_tags(self).input_tags.positive_only).values.astype(float)
+        return self._project(Y.reshape(len(Y), -1))
+
     def inverse_transform(self, S: Any) -> xr.DataArray:
         "The (sample, gene, time) data that the coefficients `S` stand for."
         B, S = self._basis(), np.asarray(S, float)
@@ -63,27 +81,32 @@ class TuckerTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         labels = labels_along(self.G_, "gene") | labels_along(self.U_, "time")
         return xr.DataArray((S @ B).reshape(len(S), len(self.G_), len(self.U_)), labels, DIMS)
 
-# %% ../nbs/10f_honmf.ipynb #6a3aec12
+    def _check_settings(self) -> None:
+        raise NotImplementedError
+
+    def _factorize(self, X: Array) -> Tucker:
+        raise NotImplementedError
+
+    def _project(self, Y: Array) -> Array:
+        raise NotImplementedError
+
+# %% ../nbs/10f_honmf.ipynb #0b701512
+def _hosvd_start(X: Array, ranks: tuple[int, ...]) -> Tucker:
+    "A positive start from the sizes of the HOSVD's entries. Gaps are filled with the mean."
+    signed = orthogonal_tucker(np.nan_to_num(X, nan=measured_mean(X)), ranks, n_iter=0)
+    return match_mean(Tucker(*(np.abs(part) / (np.abs(part).max() or 1) + 0.01 for part in signed)), X)
+
+# %% ../nbs/10f_honmf.ipynb #5d7d55d5
 def _restart(
     X: Array, ranks: tuple[int, ...], seed: int | None, **settings: Any
 ) -> tuple[Tucker, Array, bool]:
-    if seed is not None:
-        return fit_tucker(X, random_tucker(X, ranks, seed), **settings)
-    signed = orthogonal_tucker(np.nan_to_num(X, nan=measured_mean(X)), ranks, n_iter=0)
-    sizes = Tucker(*(np.abs(part) / (np.abs(part).max() or 1) + 0.01 for part in signed))
-    return fit_tucker(X, match_mean(sizes, X), **settings)
-
-
-def _check_settings(model: Any) -> None:
-    check_choice(model.loss, "loss", LOSSES)
-    check_choice(model.projection, "projection", ("auto", "mu", "nnls", "gls"))
-    check_choice(model.init, "init", ("random", "hosvd"))
-    check_count(model.n_init, "n_init")
-    check_count(model.max_iter, "max_iter")
-    check_weights(tol=model.tol)
+    "One fit, from a random start or, with no seed, from the HOSVD."
+    start = _hosvd_start(X, ranks) if seed is None else random_tucker(X, ranks, seed)
+    return fit_tucker(X, start, **settings)
 
 
 def _best_fit(model: Any, X: Array) -> tuple[Tucker, Array, bool]:
+    "The restart with the lowest loss, under the settings of `model`."
     if np.isnan(X).all():
         raise ValueError("Every value is NaN, so there is nothing to fit. Check how the data were read.")
     seeds: list[int | None] = [*spawn_seeds(model.random_state, model.n_init)]
@@ -93,13 +116,13 @@ def _best_fit(model: Any, X: Array) -> tuple[Tucker, Array, bool]:
     progress = model.progress and model.n_init == 1
     restart = partial(_restart, X, check_ranks(model.ranks, X.shape), progress=progress, **settings)
     fits = parallel_map(restart, seeds, model.n_jobs, model.progress, "restarts")
-    best = min(fits, key=lambda fit: fit[1][-1])
-    if not best[2] and model.tol > 0:
+    best, history, converged = min(fits, key=lambda fit: fit[1][-1])
+    if not converged and model.tol > 0:
         message = f"HONMF was still improving after {model.max_iter} sweeps. Raise max_iter (--max-iter)."
-        warnings.warn(message, ConvergenceWarning, stacklevel=3)
-    return best
+        warnings.warn(message, ConvergenceWarning, stacklevel=4)
+    return best, history, converged
 
-# %% ../nbs/10f_honmf.ipynb #00877ab6
+# %% ../nbs/10f_honmf.ipynb #2e4ba891
 class HONMF(TuckerTransformer, Factorization):
     """Nonnegative Tucker factorization of a (sample, gene, time) study. NaN means not measured.
 
@@ -146,29 +169,29 @@ class HONMF(TuckerTransformer, Factorization):
         self.n_init, self.max_iter, self.tol = n_init, max_iter, tol
         self.random_state, self.n_jobs, self.progress = random_state, n_jobs, progress
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        "Factorize `X`. The labels `y` are not used."
-        _check_settings(self)
-        with all_or_nothing(self):
-            study = read_fit_input(self, X)
-            tensor = to_tensor(study)
-            model, self.objective_history_, self.converged_ = _best_fit(self, tensor)
-            model.S[np.isnan(tensor).all(axis=(0, 1))] = np.nan
-            self.n_iter_ = len(self.objective_history_) - 1
-            self._keep(model, study)
-        return self
+    def _check_settings(self) -> None:
+        check_choice(self.loss, "loss", LOSSES)
+        check_choice(self.projection, "projection", ("auto", "mu", "nnls", "gls"))
+        check_choice(self.init, "init", ("random", "hosvd"))
+        check_count(self.n_init, "n_init")
+        check_count(self.max_iter, "max_iter")
+        check_weights(tol=self.tol)
 
-    def transform(self, X: Any) -> Array:
-        "The (sample, component) coefficients of `X`, with the basis held fixed."
-        Y = read_new_input(self, X).values.astype(float)
+    def _factorize(self, X: Array) -> Tucker:
+        model, self.objective_history_, self.converged_ = _best_fit(self, X)
+        self.n_iter_ = len(self.objective_history_) - 1
+        model.S[np.isnan(X).all(axis=(0, 1))] = np.nan
+        return model
+
+    def _project(self, Y: Array) -> Array:
         method = {"ls": "nnls", "kl": "mu"}[self.loss] if self.projection == "auto" else self.projection
-        return project_rows(Y.reshape(len(Y), -1), self._basis(), method, self.loss)
+        return project_rows(Y, self._basis(), method, self.loss)
 
-# %% ../nbs/10f_honmf.ipynb #b61a35a4
-def _complete(study: xr.DataArray) -> xr.DataArray:
-    if gaps := int(np.isnan(study.values).sum()):
+# %% ../nbs/10f_honmf.ipynb #c3675798
+def _complete(X: Array) -> Array:
+    if gaps := int(np.isnan(X).sum()):
         raise ValueError(f"HOSVD and HOOI need every value, but {gaps:,} are NaN. Impute them, or use HONMF.")
-    return study
+    return X
 
 
 class OrthogonalTucker(TuckerTransformer):
@@ -188,20 +211,15 @@ class OrthogonalTucker(TuckerTransformer):
     def __init__(self, ranks: tuple[int, int, int] | None = None, *, method: str = "hooi") -> None:
         self.ranks, self.method = ranks, method
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        "Factorize `X`. The labels `y` are not used."
+    def _check_settings(self) -> None:
         check_choice(self.method, "method", ("hooi", "hosvd"))
-        with all_or_nothing(self):
-            study = read_fit_input(self, X, nonnegative=False)
-            tensor = to_tensor(_complete(study))
-            sweeps = 100 if self.method == "hooi" and tensor.any() else 0
-            self._keep(orthogonal_tucker(tensor, check_ranks(self.ranks, tensor.shape), sweeps), study)
-        return self
 
-    def transform(self, X: Any) -> Array:
-        "The (sample, component) coefficients of `X`, with the basis held fixed."
-        Y = _complete(read_new_input(self, X, nonnegative=False)).values.astype(float)
-        return project_rows(Y.reshape(len(Y), -1), self._basis(), "gls")
+    def _factorize(self, X: Array) -> Tucker:
+        sweeps = 100 if self.method == "hooi" and X.any() else 0
+        return orthogonal_tucker(_complete(X), check_ranks(self.ranks, X.shape), sweeps)
+
+    def _project(self, Y: Array) -> Array:
+        return project_rows(_complete(Y), self._basis(), "gls")
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -40,30 +40,32 @@ def expand(model: Tucker, skip: int | None = None) -> Array:
         X = X if mode == skip else mode_product(X, model[1 + mode], mode)
     return X
 
-# %% ../nbs/10a_tensors.ipynb #083dafce
+# %% ../nbs/10a_tensors.ipynb #fc69410c
 def planted_classes(
     n_genes: int = 60, n_times: int = 7, n_samples: int = 30, n_classes: int = 2, random_state: Seed = 0
 ) -> tuple[xr.DataArray, Tucker]:
     "Counts (sample, gene, time) whose classes, in `label`, differ in timing; and the true model."
     rng, k = np.random.default_rng(random_state), max(3, n_classes)
+    # Metagenes are blocks of genes, and patterns are bumps of equal area.
     G = np.eye(k)[np.arange(n_genes) * k // n_genes] * rng.uniform(0.5, 1.5, (n_genes, 1))
     U = np.exp(-((np.linspace(0, k - 1, n_times)[:, None] - np.arange(k)) ** 2) / 0.5)
     U /= 2.5 * U.mean(axis=0)
     p, q, r = np.indices((k, k, n_classes))
     label = np.arange(n_samples) % n_classes
     S = 0.5 * np.eye(n_classes)[label] + rng.uniform(0.1, 0.5, (n_samples, n_classes))
+    # In component r, metagene p follows pattern p + r.
     truth = Tucker(1.0 + 9 * (q == (p + r) % k), G, U, S)
     counts = xr.DataArray(
         rng.poisson(expand(truth)), {"label": ("sample", label)}, ("gene", "time", "sample")
     )
     return as_labelled(counts), truth
 
-
+# %% ../nbs/10a_tensors.ipynb #ac651455
 def to_tensor(X: Any) -> Array:
     "A study as a plain (gene, time, sample) array in double precision."
     return np.ascontiguousarray(as_labelled(X).values.transpose(1, 2, 0), float)
 
-# %% ../nbs/10a_tensors.ipynb #1ae1acbc
+# %% ../nbs/10a_tensors.ipynb #9c154d13
 def check_ranks(ranks: Any, shape: tuple[int, ...]) -> tuple[int, ...]:
     "Ranks that fit a (gene, time, sample) tensor of this `shape`. None means up to 3 each."
     if ranks is None:

@@ -6,12 +6,11 @@
 __all__ = ['LOSSES', 'tucker_loss', 'up_and_down', 'carry_back', 'mu_tucker', 'measured_mean', 'match_mean', 'random_tucker',
            'normalize']
 
-# %% ../nbs/10c_tucker.ipynb #4920cf76
+# %% ../nbs/10c_tucker.ipynb #198ea892
 import numpy as np
-from scipy.special import kl_div
 
 from .arrays import Array, Seed
-from .nmf import TINY
+from .nmf import TINY, kl_divergence
 from .tensors import Tucker, expand, unfold
 
 # %% ../nbs/10c_tucker.ipynb #bcdfbff6
@@ -21,7 +20,7 @@ LOSSES = ("ls", "kl")
 def tucker_loss(X: Array, model: Tucker, loss: str) -> float:
     "Half the squared error ('ls') or the KL divergence ('kl') of `model` from `X`, leaving out NaN."
     Y = expand(model)
-    return float(np.nansum((X - Y) ** 2 / 2 if loss == "ls" else kl_div(X, Y)))
+    return float(np.nansum((X - Y) ** 2 / 2)) if loss == "ls" else kl_divergence(X, Y)
 
 # %% ../nbs/10c_tucker.ipynb #91cde22e
 def up_and_down(X: Array, Y: Array, loss: str) -> tuple[Array, Array]:
@@ -34,9 +33,10 @@ def carry_back(D: Array, model: Tucker, part: int) -> Array:
     "The slope of ⟨D, expand(model)⟩ in one `part` of the model: 0 for the core, then G, U and S."
     if part == 0:
         return expand(Tucker(D, model.G.T, model.U.T, model.S.T))
-    return np.asarray(unfold(D, part - 1) @ unfold(expand(model, skip=part - 1), part - 1).T)
+    mode = part - 1
+    return np.asarray(unfold(D, mode) @ unfold(expand(model, skip=mode), mode).T)
 
-
+# %% ../nbs/10c_tucker.ipynb #3466dcab
 def mu_tucker(X: Array, model: Tucker, loss: str, n_iter: int) -> tuple[Tucker, Array]:
     "`n_iter` sweeps of multiplicative updates from `model`, and the loss from the start on."
     history = [tucker_loss(X, model, loss)]

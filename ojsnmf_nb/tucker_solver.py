@@ -34,18 +34,19 @@ def descend(F: Array, A: Array, K: Array, sweeps: int) -> None:
             for i in range(count):
                 F[k, i] = max(F[k, i] + pull[i] / K[k, k], 0.0)
 
-# %% ../nbs/10d_tucker_solver.ipynb #f0185d95
+# %% ../nbs/10d_tucker_solver.ipynb #0a6df149
 @compiled
 def _descend_core(C: Array, A: Array, GG: Array, UU: Array, SS: Array, sweeps: int) -> None:
+    "`descend` for the core `C`, whose K is given by the Gram matrices of the three factors."
     P, Q, R = C.shape
     slab, row = np.empty((Q, R)), np.empty(R)
     for _ in range(sweeps):
         for p in range(P):
-            slab[:] = 0.0
+            slab[:] = 0.0  # will be slice p of C times GG
             for a, q, r in np.ndindex(P, Q, R):
                 slab[q, r] += GG[p, a] * C[a, q, r]
             for q in range(Q):
-                row[:] = 0.0
+                row[:] = 0.0  # will be fibre (p, q) of C times GG and UU
                 for b, r in np.ndindex(Q, R):
                     row[r] += UU[q, b] * slab[b, r]
                 for r in range(R):
@@ -59,36 +60,48 @@ def _descend_core(C: Array, A: Array, GG: Array, UU: Array, SS: Array, sweeps: i
 
 # %% ../nbs/10d_tucker_solver.ipynb #3bb186d3
 def _sweep_ls(X: Array, M: Array, C: Array, Gt: Array, Ut: Array, St: Array) -> float:
+    "Improve the four parts in place, and return the loss that they had before, less its constant."
     A, K = M @ X.T, M @ M.T
     loss = np.vdot(Gt @ Gt.T, K) / 2 - np.vdot(Gt, A)
     descend(Gt, A, K, 5)
+
     Z, GG = (Gt @ X).reshape(len(C), Ut.shape[1], -1), Gt @ Gt.T
     GGC = (GG @ C.reshape(len(C), -1)).reshape(C.shape)
     descend(Ut, (C @ (St @ Z.mT)).sum(axis=0), (GGC @ (St @ St.T) @ C.mT).sum(axis=0), 10)
+
     UZ, UU = Ut @ Z, Ut @ Ut.T
     descend(St, (C.mT @ UZ).sum(axis=0), (C.mT @ UU @ GGC).sum(axis=0), 10)
     _descend_core(C, UZ @ St.T, GG, UU, St @ St.T, 20)
     return float(loss)
 
+# %% ../nbs/10d_tucker_solver.ipynb #47424446
+def _update_small_parts(N: Array, C: Array, Ut: Array, St: Array) -> None:
+    "One KL update, in place, of U, S and the core towards the (metagene, time, sample) counts `N`."
+    CS = C @ St
+    Ut *= (CS @ (N / (Ut.T @ CS + TINY)).mT).sum(axis=0) / (CS.sum(axis=(0, 2))[:, None] + TINY)
+    UC = Ut.T @ C
+    St *= (UC.mT @ (N / (UC @ St + TINY))).sum(axis=0) / (UC.sum(axis=(0, 1))[:, None] + TINY)
+    C *= Ut @ (N / (UC @ St + TINY)) @ St.T / (Ut.sum(axis=1)[:, None] * St.sum(axis=1) + TINY)
+
 # %% ../nbs/10d_tucker_solver.ipynb #7272eb54
 def _sweep_kl(X: Array, M: Array, C: Array, Gt: Array, Ut: Array, St: Array) -> float:
+    "Improve the four parts in place, and return the loss that they had before, less its constant."
     Y = Gt.T @ M + TINY
     loss = Gt.sum(axis=1) @ M.sum(axis=1) - np.vdot(X, np.log(Y))
     ratio = np.divide(X, Y, out=Y)
     N = (M * (Gt @ ratio)).reshape(len(C), Ut.shape[1], -1)
-    C *= Gt.sum(axis=1)[:, None, None]
+
+    C *= Gt.sum(axis=1)[:, None, None]  # the core takes over the scale of G
     Gt *= M @ ratio.T
     Gt /= Gt.sum(axis=1, keepdims=True) + TINY
     for _ in range(3):
-        CS = C @ St
-        Ut *= (CS @ (N / (Ut.T @ CS + TINY)).mT).sum(axis=0) / (CS.sum(axis=(0, 2))[:, None] + TINY)
-        UC = Ut.T @ C
-        St *= (UC.mT @ (N / (UC @ St + TINY))).sum(axis=0) / (UC.sum(axis=(0, 1))[:, None] + TINY)
-        C *= Ut @ (N / (UC @ St + TINY)) @ St.T / (Ut.sum(axis=1)[:, None] * St.sum(axis=1) + TINY)
+        _update_small_parts(N, C, Ut, St)
     return float(loss)
 
-# %% ../nbs/10d_tucker_solver.ipynb #44a28114
+# %% ../nbs/10d_tucker_solver.ipynb #a3c3bb5f
 class _Problem:
+    "The scaled and filled data, and the four parts as views of one vector, with the factors transposed."
+
     def __init__(self, X: Array, start: Tucker, loss: str) -> None:
         self.loss, self.unit = loss, measured_mean(X) or 1.0
         self.X = np.ascontiguousarray(X.reshape(len(X), -1) / self.unit, float)
@@ -121,8 +134,23 @@ class _Problem:
         sweep = _sweep_ls if self.loss == "ls" else _sweep_kl
         return max(constant + sweep(self.X, M, C, Gt, Ut, St), 0.0)
 
-# %% ../nbs/10d_tucker_solver.ipynb #6bdc361d
+    def model_at(self, point: Array) -> Tucker:
+        "Move to `point`, and return its normalized model in the unit of the data."
+        self.point[:] = point
+        self.clear_empty()
+        C, Gt, Ut, St = self.parts
+        model = normalize(Tucker(C, Gt.T, Ut.T, St.T))
+        return model._replace(S=model.S * self.unit)
+
+# %% ../nbs/10d_tucker_solver.ipynb #5e6691ce
+def _jump(point: Array, previous: Array, streak: int) -> Array:
+    "A point further along the line from `previous` through `point`."
+    # The floor lets a multiplicative update revive an entry, and avoids slow subnormal numbers.
+    return np.asarray(np.maximum(point + streak / (streak + 3) * (point - previous), 0.3 * point + 1e-30))
+
+# %% ../nbs/10d_tucker_solver.ipynb #df50d930
 def _revive(parts: list[Array], growing: Array) -> None:
+    "Lift the entries marked in the flat mask `growing` to at least a thousandth of a typical size."
     first = 0
     for part in parts:
         typical = part.sum(axis=0) if part.ndim == 2 else part.max()
@@ -144,18 +172,13 @@ def fit_tucker(
             if history and value > history[-1]:
                 point[:], streak, value = plain, 0, history[-1]
             else:
-                best, move, plain = trial, point - plain, point.copy()
-                # The floor lets a multiplicative update revive an entry, and avoids slow subnormal numbers.
-                np.maximum(plain + streak / (streak + 3) * move, 0.3 * plain + 1e-30, out=point)
+                best, previous, plain = trial, plain, point.copy()
+                point[:] = _jump(plain, previous, streak)
                 if loss == "kl" and streak % 4 == 1:
                     _revive(problem.parts, plain > 1.002 * trial)
                 streak += 1
             history.append(value)
             converged = len(history) > 10 and history[-11] - value < tol * (value + negligible)
             bar.update()
-    point[:] = best
-    problem.clear_empty()
-    C, Gt, Ut, St = problem.parts
-    model = normalize(Tucker(C, Gt.T, Ut.T, St.T))
     power = 2 if loss == "ls" else 1
-    return model._replace(S=model.S * problem.unit), np.array(history) * problem.unit**power, converged
+    return problem.model_at(best), np.array(history) * problem.unit**power, converged
