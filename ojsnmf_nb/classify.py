@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['default_pipeline', 'rank_setting', 'Classification', 'classify_study']
 
-# %% ../nbs/11e_classify.ipynb #2bde082c
+# %% ../nbs/11e_classify.ipynb #12e7ed6b
 from dataclasses import dataclass
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,7 @@ def rank_setting(rank: int, n_times: int) -> dict[str, Any]:
         return {"factorize__n_components": rank}
     return {"factorize__ranks": (rank, min(rank, n_times), rank)}
 
-# %% ../nbs/11e_classify.ipynb #8d0b2707
+# %% ../nbs/11e_classify.ipynb #494e3bb6
 def _plan(study: xr.DataArray, y: Any, ranks: Any) -> tuple[int, list[int]]:
     "The number of folds and the candidate ranks."
     classes, sizes = np.unique(y, return_counts=True)
@@ -55,8 +56,8 @@ def _plan(study: xr.DataArray, y: Any, ranks: Any) -> tuple[int, list[int]]:
             "Choose another label, or merge or leave out the small classes."
         )
     n_splits = min(5, int(sizes.min()))
-    genes = int(GeneFilter(max_missing=0.5, n_genes=1000).fit(study).support_.sum())
-    most = min(len(y) - 2 * -(-len(y) // n_splits), genes)
+    genes = int(default_pipeline(study.sizes["time"])["filter"].fit(study).support_.sum())
+    most = min(len(y) - 2 * ceil(len(y) / n_splits), genes)
     if ranks is None:
         return n_splits, sorted({min(rank, most) for rank in (2, 4, 8)})
     ranks = sorted(
@@ -72,7 +73,30 @@ def _refuse_unmeasured(study: xr.DataArray, what: str) -> None:
         names = name_some(study["sample"].values[empty])
         raise ValueError(f"The samples {names} have no value for {what}. Leave them out.")
 
-# %% ../nbs/11e_classify.ipynb #3e0befae
+
+def _check_batches(study: xr.DataArray, batches: list[xr.DataArray]) -> None:
+    "Refuse samples that do not match the genes and times of `study`, or that have no values."
+    reader = GeneScaler().fit(study)
+    for batch in [study, *batches]:
+        _refuse_unmeasured(read_new_input(reader, batch), "any gene")
+
+
+def _split_blank(X: Any, label: Any) -> tuple[xr.DataArray, Any, list[xr.DataArray]]:
+    "The labelled samples, their labels, and a batch of the unlabelled ones if there are any."
+    study, y = split_labels(as_labelled(X), label, allow_blank=True)
+    study, blank = study.assign_coords(sample=study["sample"].values), is_blank(y)
+    return *split_labels(study[~blank], y[~blank]), [study[blank]] if blank.any() else []
+
+# %% ../nbs/11e_classify.ipynb #0bc58291
+def _score(study: xr.DataArray, y: Any, ranks: list[int], **options: Any) -> tuple[Evaluation, list[int]]:
+    "The nested evaluation of the pipeline, and the rank that was chosen for each of its predictions."
+    T = study.sizes["time"]
+    pipeline, settings = default_pipeline(T), [rank_setting(rank, T) for rank in ranks]
+    grid = [{name: [value] for name, value in setting.items()} for setting in settings]
+    found = evaluate(pipeline, study, y, grid=grid, label_free=len(pipeline) - 1, **options)
+    return found, [ranks[settings.index(setting)] for setting in found.predictions["setting"]]
+
+# %% ../nbs/11e_classify.ipynb #d96cd62d
 @dataclass(frozen=True)
 class Classification:
     """What `classify_study` found.
@@ -102,19 +126,13 @@ class Classification:
 
 
 def _label_new(model: Pipeline, batches: list[xr.DataArray]) -> pd.DataFrame:
+    "The most probable class of each sample in `batches`, and its probability."
     rows = []
     for batch in batches:
         _refuse_unmeasured(model[:3].transform(batch), "any gene that the model uses")
         for name, chances in zip(batch["sample"].values, model.predict_proba(batch)):
             rows.append((name, model.classes_[chances.argmax()], chances.max()))
     return pd.DataFrame(rows, columns=["sample", "predicted", "probability"])
-
-
-def _split_blank(X: Any, label: Any) -> tuple[xr.DataArray, Any, list[xr.DataArray]]:
-    "The labelled samples, their labels, and a batch of the unlabelled ones if there are any."
-    study, y = split_labels(as_labelled(X), label, allow_blank=True)
-    study, blank = study.assign_coords(sample=study["sample"].values), is_blank(y)
-    return *split_labels(study[~blank], y[~blank]), [study[blank]] if blank.any() else []
 
 # %% ../nbs/11e_classify.ipynb #701d95b5
 def classify_study(
@@ -136,30 +154,18 @@ def classify_study(
     and 8. The other arguments are those of `evaluate`.
     """
     study, y, batches = _split_blank(X, label)
-    (n_splits, ranks), T = _plan(study, y, ranks), study.sizes["time"]
+    n_splits, ranks = _plan(study, y, ranks)
     batches += [] if new is None else [as_labelled(new)]
-    reader = GeneScaler().fit(study)
-    for batch in [study, *batches]:
-        _refuse_unmeasured(read_new_input(reader, batch), "any gene")
-    pipeline, settings = default_pipeline(T), [rank_setting(rank, T) for rank in ranks]
-    grid = [{name: [value] for name, value in setting.items()} for setting in settings]
-    found = evaluate(
-        pipeline,
-        study,
-        y,
-        grid=grid,
-        n_splits=n_splits,
-        n_repeats=n_repeats,
-        n_permutations=n_permutations,
-        label_free=len(pipeline) - 1,
-        positive=positive,
-        random_state=random_state,
-        n_jobs=n_jobs,
-        progress=progress,
+    _check_batches(study, batches)
+
+    runs = {"n_splits": n_splits, "n_repeats": n_repeats, "n_permutations": n_permutations}
+    options = {"positive": positive, "random_state": random_state, "n_jobs": n_jobs, "progress": progress}
+    found, chosen = _score(study, y, ranks, **runs, **options)
+
+    rank, T = max(ranks, key=chosen.count), study.sizes["time"]
+    model = seeded(default_pipeline(T), spawn_seeds(random_state, 1)[0], **rank_setting(rank, T)).fit(
+        study, y
     )
-    chosen = [ranks[settings.index(setting)] for setting in found.predictions["setting"]]
-    rank = max(ranks, key=chosen.count)
-    model = seeded(pipeline, spawn_seeds(random_state, 1)[0], **rank_setting(rank, T)).fit(study, y)
     scores = found.summary.assign(p_value=pd.Series({"balanced_accuracy": found.p_value})).reset_index()
     predictions = found.predictions.drop(columns="setting").assign(rank=chosen)
     return Classification(scores, predictions, _label_new(model, batches), rank, model, found)

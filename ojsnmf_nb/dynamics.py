@@ -36,9 +36,13 @@ def identify(Y: Array, n_states: int) -> Systems:
     C = np.linalg.svd(Y, full_matrices=False).U[:, :, :n_states]
     C = C * np.where(C.sum(axis=1, keepdims=True) < 0, -1, 1)
     Z = C.mT @ Y
-    A = Z[:, :, 1:] @ np.linalg.pinv(Z[:, :, :-1])
+
+    before, after = Z[:, :, :-1], Z[:, :, 1:]
+    A = after @ np.linalg.pinv(before)
     A /= np.maximum(np.abs(np.linalg.eigvals(A)).max(axis=1), 1)[:, None, None]
-    left, sizes, _ = np.linalg.svd(Z[:, :, 1:] - A @ Z[:, :, :-1], full_matrices=False)
+
+    # B is the symmetric square root of the covariance of the state's errors.
+    left, sizes, _ = np.linalg.svd(after - A @ before, full_matrices=False)
     B = left * sizes[:, None] @ left.mT / np.sqrt(Y.shape[2] - 1)
     return Systems(A, B, C, np.sqrt(np.mean((Y - C @ Z) ** 2, axis=2)), Z[:, :, 0])
 
@@ -62,7 +66,7 @@ class DynamicsSVM(StudyClassifier):
     n_states : int
         The number of hidden states; less than the number of times.
     discount : float
-        The paper's λ: term t of the series has the weight exp(−λt).
+        Li and Ngom's λ: term t of the series has the weight exp(−λt).
     C : float
         The SVM's penalty on training errors.
 

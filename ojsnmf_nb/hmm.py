@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import log_softmax
 
-from .arrays import Array, check_count
+from .arrays import Array, check_count, name_some
 from .neighbours import StudyClassifier
 from .preprocessing import gene_moments
 
@@ -39,20 +39,29 @@ def _explain(model: Any, sequences: Array) -> tuple[Array, Array]:
     scores, states = zip(*map(model.score_samples, sequences))
     return np.array(scores), np.array(states)
 
+# %% ../nbs/11c_hmm.ipynb #75c83ae4
+def _uphill(models: list[Any], sequences: Array, codes: Array, log_prior: Array) -> tuple[float, list[Array]]:
+    "The log-probability of the true labels, and for each model a move of its means that raises it."
+    own = np.eye(len(models))[codes]
+    scores, states = zip(*(_explain(model, sequences) for model in models))
+    log_chance = log_softmax(np.transpose(scores) + log_prior, axis=1)  # Bayes' rule, in logs
+    moves = []
+    for model, state, doubt in zip(models, states, (own - np.exp(log_chance)).T):
+        pull = np.einsum("j,jts,jtsg->sg", doubt, state, sequences[:, :, None] - model.means_)
+        moves.append(pull / (1 + np.einsum("j,jts->s", np.abs(doubt), state))[:, None])
+    return float(np.sum(own * log_chance)), moves
+
 # %% ../nbs/11c_hmm.ipynb #2b74e76a
 def _sharpen(models: list[Any], sequences: Array, codes: Array, log_prior: Array, rounds: int = 4) -> None:
-    own, best, step = np.eye(len(models))[codes], -np.inf, 0.25
+    "Move the means of `models`, in place, so that the true labels become more probable."
+    best, step = -np.inf, 0.25
     for _ in range(rounds):
-        scores, states = zip(*(_explain(model, sequences) for model in models))
-        log_chance = log_softmax(np.transpose(scores) + log_prior, axis=1)
-        if (value := np.sum(own * log_chance)) > best:
-            best, means, moves = value, [model.means_ for model in models], []
-            for mean, state, doubt in zip(means, states, (own - np.exp(log_chance)).T):
-                pull = np.einsum("j,jts,jtsg->sg", doubt, state, sequences[:, :, None] - mean)
-                moves.append(pull / (1 + np.einsum("j,jts->s", np.abs(doubt), state))[:, None])
+        value, proposed = _uphill(models, sequences, codes, log_prior)
+        if value > best:
+            best, means, moves = value, [model.means_ for model in models], proposed
         else:
             step /= 2
-        if best > -1e-3:
+        if best > -1e-3:  # no patient is in doubt
             break
         for model, mean, move in zip(models, means, moves):
             model.means_ = mean + step * move
@@ -61,6 +70,7 @@ def _sharpen(models: list[Any], sequences: Array, codes: Array, log_prior: Array
 
 # %% ../nbs/11c_hmm.ipynb #ae6efed7
 def _gene_support(models: list[Any], sequences: Array, codes: Array) -> Array:
+    "For each gene, its log-density under the samples' own models, less its mean under the others."
     support = np.zeros(sequences.shape[2])
     for code, model in enumerate(models):
         variance = np.diagonal(model.covars_, axis1=1, axis2=2)
@@ -70,7 +80,19 @@ def _gene_support(models: list[Any], sequences: Array, codes: Array) -> Array:
         support += np.einsum("j,jts,jtsg->g", weight, states.reshape(log_density.shape[:3]), log_density)
     return support
 
-# %% ../nbs/11c_hmm.ipynb #274f5939
+# %% ../nbs/11c_hmm.ipynb #add2ee17
+def _select_genes(sequences: Array, codes: Array, n_states: int, n_genes: int) -> tuple[Array, list[Any]]:
+    "The positions of the `n_genes` genes that are kept, and each class's model of them."
+    genes = np.arange(sequences.shape[2])
+    while True:
+        kept = sequences[:, :, genes]
+        models = [fit_stages(kept[codes == code], n_states) for code in np.unique(codes)]
+        if len(genes) == n_genes:
+            return genes, models
+        ranking = np.argsort(-_gene_support(models, kept, codes))
+        genes = np.sort(genes[ranking[: max(len(genes) // 2, n_genes)]])
+
+# %% ../nbs/11c_hmm.ipynb #92992b9b
 class HMMClassifier(StudyClassifier):
     """One left-to-right hidden Markov model for each class, for complete time courses. Give it log values.
 
@@ -103,19 +125,18 @@ class HMMClassifier(StudyClassifier):
         self.mean_, deviation = gene_moments(study.values)
         self.deviation_, self.genes_ = np.where(deviation > 0, deviation, 1), np.arange(n)
         self.log_prior_ = np.log(np.bincount(codes) / len(codes))
-        while True:
-            sequences = self._sequences(study.values)
-            self.models_ = [fit_stages(sequences[codes == code], n_states) for code in np.unique(codes)]
-            if len(self.genes_) == wanted:
-                break
-            ranking = np.argsort(-_gene_support(self.models_, sequences, codes))
-            self.genes_ = np.sort(self.genes_[ranking[: max(len(ranking) // 2, wanted)]])
+        self.genes_, self.models_ = _select_genes(self._sequences(study.values), codes, n_states, wanted)
         return self.sharpen(study, y) if self.discriminative else self
 
     def sharpen(self, X: Any, y: Any) -> Self:
         "Go on from the fitted models with discriminative training on the same `X` and `y`."
         sequences = self._sequences(self._read_new(X).values)
-        _sharpen(self.models_, sequences, np.searchsorted(self.classes_, np.ravel(y)), self.log_prior_)
+        y = np.ravel(y)
+        if len(y) != len(sequences) or not np.isin(y, self.classes_).all():
+            raise ValueError(
+                f"Give each of the {len(sequences)} samples one of the labels {name_some(self.classes_)}."
+            )
+        _sharpen(self.models_, sequences, np.searchsorted(self.classes_, y), self.log_prior_)
         return self
 
     def predict_proba(self, X: Any) -> Array:

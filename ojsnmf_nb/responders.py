@@ -9,6 +9,7 @@ __all__ = ['PRINTED_IV', 'PRINTED_V', 'RANK_LADDER', 'compare_on_ifnb', 'table_i
 import time
 from functools import partial
 from itertools import product
+from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,8 @@ from .hmm import HMMClassifier
 from .preprocessing import GeneScaler
 from .tensor_classifiers import TENSOR_METHODS, tensor_classifier
 
-# %% ../nbs/11d_responders.ipynb #6f76fbeb
+# %% ../nbs/11d_responders.ipynb #df8c917d
+# Method, setting, specificity, sensitivity, accuracy
 PRINTED_IV = [
     ("GenHMMs", "all", 0.861, 0.556, 0.759),
     ("DiscHMMs", "all", 0.861, 0.556, 0.759),
@@ -43,23 +45,31 @@ PRINTED_IV = [
 ]
 PRINTED_V = {"DiscHMMs": 2117.0, "uHOSVDgls": 1.321, "uHOOIgls": 1.057, "uHONMFmu": 1662.0}
 
+# %% ../nbs/11d_responders.ipynb #037f499d
+def _borrow_fit(model: Any, lender: Any) -> None:
+    "Give the tensor classifier `model` all that `lender` has fitted, but with its own projection."
+    vars(model).update({name: value for name, value in vars(lender).items() if name.endswith("_")})
+    for fitted in getattr(model, "factorizations_", None) or [model.factorization_]:
+        fitted.set_params(**model.factorization.get_params())
+
 # %% ../nbs/11d_responders.ipynb #5a50e474
 def _tensor_answers(
     settings: list[tuple[str, Any]], train: Any, y: Array, test: Any, seed: int
 ) -> dict[Any, Array]:
-    answers, fits = {}, {}
+    "The labels that each (method, ranks) in `settings` gives to `test`."
+    answers, lenders = {}, {}
     for name, ranks in settings:
-        model, family = seeded(tensor_classifier(name, ranks), seed), (name[:5], ranks)
-        if family not in fits:
-            fits[family] = {k: v for k, v in vars(model.fit(train, y)).items() if k.endswith("_")}
-        vars(model).update(fits[family])
-        for fitted in getattr(model, "factorizations_", None) or [model.factorization_]:
-            fitted.set_params(**model.factorization.get_params())
+        model = seeded(tensor_classifier(name, ranks), seed)
+        family = name.rstrip(ascii_lowercase), ranks  # the name without its projection
+        if family not in lenders:
+            lenders[family] = model.fit(train, y)
+        _borrow_fit(model, lenders[family])
         answers[name, ranks] = model.predict(test)
     return answers
 
 # %% ../nbs/11d_responders.ipynb #3a3f911b
 def _rival_answers(train: Any, y: Array, test: Any, seed: int) -> dict[Any, Array]:
+    "The labels that the HMMs and SVMs give to `test`, at each of their settings."
     train, test = np.log1p(train), np.log1p(test)
     answers: dict[Any, Array] = {}
     for genes in (7, "all"):
@@ -72,13 +82,25 @@ def _rival_answers(train: Any, y: Array, test: Any, seed: int) -> dict[Any, Arra
         answers["rbfSVM", gamma] = SVC(gamma=gamma).fit(flatten(train), y).predict(flatten(test))
     return answers
 
-# %% ../nbs/11d_responders.ipynb #f81bb4d6
-RANK_LADDER = [(2, 2, 2), (3, 3, 3), (6, 5, 6)]
+# %% ../nbs/11d_responders.ipynb #43004322
 _PRINTED_RANKS = {name: ranks for name, ranks, *_ in PRINTED_IV if name in TENSOR_METHODS}
+_PRINTED_RANKS |= {"uHONMFnnls": _PRINTED_RANKS["uHONMFgls"], "sHONMFnnls": _PRINTED_RANKS["sHONMF"]}
+
+
+def _beside_printed(table: pd.DataFrame) -> pd.DataFrame:
+    "`table` with the printed scores, and the `kind` of each row's setting: printed, nested or ladder."
+    columns = ["method", "setting", "printed_specificity", "printed_sensitivity", "printed_accuracy"]
+    table = table.merge(pd.DataFrame(PRINTED_IV, columns=columns).astype({"setting": str}), how="left")
+    at_printed_ranks = table["setting"] == table["method"].map(_PRINTED_RANKS).astype(str)
+    kinds = [table["printed_accuracy"].notna() | at_printed_ranks, table["setting"] == "nested"]
+    return table.assign(kind=np.select(kinds, ["printed", "nested"], "ladder"))
+
+# %% ../nbs/11d_responders.ipynb #ad9abfb6
+RANK_LADDER = [(2, 2, 2), (3, 3, 3), (6, 5, 6)]
 
 
 def compare_on_ifnb(candidates: Any, X: Any = None, **options: Any) -> pd.DataFrame:
-    "`compare` as in the paper: nine folds of the IFNβ study, or of its values rescaled as `X`."
+    "`compare` as Li and Ngom do: nine folds of the IFNβ study, or of its values rescaled as `X`."
     study = load_ifnb_honmf()
     return compare(candidates, study.values if X is None else X, study["label"].values, n_splits=9, **options)
 
@@ -86,32 +108,22 @@ def compare_on_ifnb(candidates: Any, X: Any = None, **options: Any) -> pd.DataFr
 def table_iv(n_runs: int = 20, n_jobs: int | None = None) -> pd.DataFrame:
     "Table IV at the printed settings and with nested ones, beside the printed figures."
     run = partial(compare_on_ifnb, n_repeats=n_runs, n_jobs=n_jobs)
-    ranks = _PRINTED_RANKS | {
-        "uHONMFnnls": _PRINTED_RANKS["uHONMFgls"],
-        "sHONMFnnls": _PRINTED_RANKS["sHONMF"],
-    }
     parts = [
         run(_rival_answers, nested=True),
-        run(partial(_tensor_answers, list(ranks.items()))),
+        run(partial(_tensor_answers, list(_PRINTED_RANKS.items()))),
         run(partial(_tensor_answers, list(product(TENSOR_METHODS, RANK_LADDER))), nested=True),
     ]
-    columns = ["method", "setting", "printed_specificity", "printed_sensitivity", "printed_accuracy"]
-    printed = pd.DataFrame(PRINTED_IV, columns=columns).astype({"setting": str})
-    table = pd.concat(parts).merge(printed, how="left")
-    as_printed = table["printed_accuracy"].notna() | (
-        table["setting"] == table["method"].map(ranks).astype(str)
-    )
-    return table.assign(
-        kind=np.select([as_printed, table["setting"] == "nested"], ["printed", "nested"], "ladder")
-    )
+    return _beside_printed(pd.concat(parts))
 
 # %% ../nbs/11d_responders.ipynb #2e5ad973
 def _reading_answers(train: Any, y: Array, test: Any, seed: int) -> dict[Any, Array]:
+    "The labels that uHONMFmu gives to `test`, for each loss and scaling."
     scaler, answers = GeneScaler().fit(train), {}
     scales: dict[str, Any] = {"as given": np.asarray, "over gene means": scaler.transform, "log": np.log1p}
-    for loss, (name, scale) in [*product(["ls", "kl"], scales.items())][:-1]:  # KL is no loss for logs
-        model = tensor_classifier("uHONMFmu", (3, 5, 3), loss=loss, tol=1e-4, random_state=seed)
-        answers[loss, name] = model.fit(scale(train), y).predict(scale(test))
+    for loss, (name, scale) in product(["ls", "kl"], scales.items()):
+        if (loss, name) != ("kl", "log"):  # KL is no loss for logs
+            model = tensor_classifier("uHONMFmu", (3, 5, 3), loss=loss, tol=1e-4, random_state=seed)
+            answers[loss, name] = model.fit(scale(train), y).predict(scale(test))
     return answers
 
 
@@ -120,14 +132,15 @@ def headline_readings(n_runs: int = 20, n_jobs: int | None = None) -> pd.DataFra
     table = compare_on_ifnb(_reading_answers, n_repeats=n_runs, n_jobs=n_jobs)
     return table.rename(columns={"method": "loss", "setting": "values"})
 
-
+# %% ../nbs/11d_responders.ipynb #27f42ae9
 def table_v(n_runs: int = 20) -> pd.DataFrame:
     "Table V: the processor seconds that `n_runs` runs of nine folds take, compiling aside."
     study, rows = load_ifnb_honmf(), []
     for name, printed in PRINTED_V.items():
-        model, X = HMMClassifier(n_genes=7, discriminative=True), np.log1p(study.values)
         if name in TENSOR_METHODS:
             model, X = tensor_classifier(name, (3, 5, 3)), study.values
+        else:
+            model, X = HMMClassifier(n_genes=7, discriminative=True), np.log1p(study.values)
         seeded(model, 0).fit(X, study["label"]).predict(X)
         start = time.process_time()
         evaluate(model, X, study["label"].values, n_splits=9, n_repeats=n_runs, n_jobs=1, progress=False)

@@ -77,6 +77,14 @@ def test_rivals_tell_three_planted_classes_apart_and_refuse_gaps(model):
         model.predict(X.where(X > 0))
 
 
+@pytest.mark.parametrize("spoil", [lambda y: y - 0.5, lambda y: y[:1]], ids=["unknown", "too few"])
+def test_sharpening_refuses_labels_that_do_not_fit(spoil):
+    X, y = planted_classes(n_genes=6, n_samples=8)[0].values, np.arange(8) % 2
+    model = HMMClassifier(2).fit(X, y)
+    with pytest.raises(ValueError, match="Give each of the 8 samples one of the labels"):
+        model.sharpen(X, spoil(y))
+
+
 def test_without_hmmlearn_the_message_says_what_to_install(study, monkeypatch):
     monkeypatch.setitem(sys.modules, "hmmlearn.hmm", None)
     with pytest.raises(ImportError, match=r"ojsnmf_nb\[hmm\]"):
