@@ -1,4 +1,4 @@
-import { BLUE, GREEN, ORANGE, data, live, menu, plot, slider } from "./figure.js";
+import { BLUE, GREEN, ORANGE, PINK, data, live, menu, plot, slider } from "./figure.js";
 
 const study = menu("Samples", data.studies.map(({ name }) => name));
 const lower = slider("Angle of metagene 1", data.lower, 11, "°");
@@ -8,7 +8,11 @@ const ray = (degrees) => [Math.cos, Math.sin].map((part) => 100 * part((degrees 
 function drawCone(samples, fitted, angles) {
   const axis = (label) => ({ label, range: [-0.2, 10] });
   const panel = plot({ title: "The samples and your cone", x: axis("gene 1"), y: axis("gene 2"), height: 384 });
-  panel.line([ray(angles[0]), [0, 0], ray(angles[1])], ORANGE, { fill: ORANGE, "fill-opacity": 0.12 });
+  panel.line([ray(angles[0]), [0, 0], ray(angles[1])], "none", { fill: ORANGE, "fill-opacity": 0.1 });
+  [ORANGE, PINK].forEach((color, a) => {
+    panel.line([[0, 0], ray(angles[a])], color, { "stroke-width": 3 });
+    panel.key(`metagene ${a + 1}`, color);
+  });
   samples.forEach((sample, j) => {
     panel.line([sample, fitted[j]], "black", { "stroke-width": 1 });
     panel.dot(sample, BLUE);

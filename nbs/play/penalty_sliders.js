@@ -22,11 +22,11 @@ function drawMetagenes(title, W) {
 
 live(() => {
   const { W, measures } = sliders.reduce((fits, { value }) => fits[value], data.fits);
+  drawMetagenes("True metagenes", data.truth.W);
   drawMetagenes("Fitted metagenes", W);
-  const [names, x] = [data.measures, { label: "value", range: [0, 1] }];
+  const [names, x] = [data.measures, { label: "value", range: [-0.03, 1.03] }];
   const title = "Measures (black: the truth)";
   const panel = bars({ title, names, values: measures, x, label: "measure", color: PINK, left: 150 });
   data.truth.measures.forEach((value, k) => panel.line([[value, k - 0.45], [value, k + 0.45]], "black"));
-  drawMetagenes("True metagenes", data.truth.W);
   return `${names.map((name, k) => `${name} ${measures[k].toFixed(3)}`).join("; ")}.`;
 });
