@@ -15,7 +15,7 @@ NBS = ROOT / "nbs"
 
 # A notebook belongs to the first part with a pattern that matches it, and comes in the patterns' order.
 PARTS = {
-    "Start": ["index.ipynb", "guide/quick_start.ipynb"],
+    "Start": ["index.ipynb", "guide/quick_start.ipynb", "guide/routes.ipynb"],
     "The method": ["0[0-3]*.ipynb"],
     "The library": ["0[4-6]*.ipynb"],
     "The experiments": ["0[7-9]*.ipynb"],
