@@ -47,22 +47,30 @@ def pieces(page: Page) -> Iterator[str | NotebookNode]:
             yield shown
 
 
+def has_room_for_prose(piece: str | NotebookNode) -> bool:
+    """Whether the paragraph before `piece` goes on its slide: not with a theorem, or with long code."""
+    if isinstance(piece, str):
+        return not piece.startswith((":::", "**"))
+    tables = sum(output.get("data", {}).get("text/plain", "").count("\n") for output in piece.outputs)
+    code = 0 if piece.source.startswith("#| echo: false") else piece.source.count("\n")
+    return code + 1.5 * tables < 20
+
+
 def slide_cells(page: Page) -> list[NotebookNode]:
-    slides, notes, heading, waiting = [], [], page.head["title"], []
+    slides, notes, heading, waiting, lead = [], [], page.head["title"], [], ""
     for piece in pieces(page):
         is_text = isinstance(piece, str)
         if is_text and piece.startswith("#"):
-            heading = piece.lstrip("# ")
+            heading, lead = piece.lstrip("# "), ""
         elif is_text and not piece.startswith(SHOWN):
-            waiting.append(piece)
+            waiting.append(lead := piece)
         elif is_text and piece.startswith("::: {.proof}") and slides and not waiting:
             slides[-1].append(new_markdown_cell(piece))
         else:
-            introduced = waiting and not (is_text and piece.startswith((":::", "**")))
-            opening = f"## {heading}\n\n{waiting[-1] if introduced else ''}"
+            opening = f"## {heading}\n\n{lead if has_room_for_prose(piece) else ''}"
             slides.append([new_markdown_cell(opening), new_markdown_cell(piece) if is_text else piece])
             notes.append(waiting)
-            waiting = []
+            waiting, lead = [], ""
     cells = []
     for slide, before, after in zip(slides, notes, [*notes[1:], waiting]):
         spoken = "\n\n".join([*before, *after[:1]])  # the paragraph after a figure says what it shows

@@ -125,3 +125,8 @@ def test_missing_quarto_is_explained(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(SystemExit, match="make site-tools"):
         quarto.new_project("site")
+
+
+@pytest.mark.parametrize("page", [page for page in pages() if page.is_lesson], ids=lambda page: page.name)
+def test_summary_slide_carries_no_prose_of_the_section_before(page):
+    assert "## Summary\n\n" in [cell.source for cell in slide_cells(page)]
