@@ -101,8 +101,10 @@ def _draw_courses(ax: Axes, groups: dict[str, Array], by: str | None, times: xr.
         mean = pd.DataFrame(rows).mean().to_numpy()
         means.append(_draw_curve(ax, x, mean, color=color, lw=2, marker=marker, ms=4, zorder=3))
     if by is not None:
-        low, high = ax.get_ylim()
-        ax.set_ylim(top=high + 0.11 * min(len(groups), 4) * (high - low))  # room for the legend
+        low, high = ax.dataLim.intervaly
+        room_for_legend = 0.12 * min(len(groups), 4) * (high - low)
+        ax.update_datalim([(0, high + room_for_legend)], updatex=False)
+        ax.autoscale_view()
         ax.legend(means, [f"{_literal(name)} ({len(rows)})" for name, rows in groups.items()], frameon=False)
 
 
