@@ -27,7 +27,7 @@ from .updates import positive_root
 # %% ../nbs/07c_comparison.ipynb #f7a9d9cf
 SYNTHETIC_PENALTIES = Penalties(lam=2.31, alpha=203.87, gamma=110.13)
 
-# %% ../nbs/07c_comparison.ipynb #f3d92e7d
+# %% ../nbs/07c_comparison.ipynb #593ef579
 def run_algorithm1(X: Array, W: Array, H: Array, n_iter: int, penalties: Penalties) -> tuple[Array, Array]:
     "Algorithm 1, called as the rivals are. The arrays may have an axis of data sets after that of time."
     (X, W, H), (lam, alpha, gamma) = checked_start(X, W, H), penalties
@@ -61,7 +61,63 @@ def nine_methods(penalties: Penalties) -> dict[str, Method]:
         "OJSNMF": partial(run_algorithm1, penalties=penalties),
     }
 
-# %% ../nbs/07c_comparison.ipynb #5aa29c8e
+# %% ../nbs/07c_comparison.ipynb #c0262821
+def _scores(X: Array, W: Array, H: Array, W_true: Array) -> dict[str, float]:
+    shares = quality_measures(X, W, H)
+    shares["recovery"] = recovery(W, W_true)
+    shares["slice_recovery"] = float(np.mean([recovery(*pair) for pair in zip(W, W_true)]))
+    per_cent = {name: 100 * share for name, share in shares.items()}
+    return per_cent | {"objective": objective(X, W, H, SYNTHETIC_PENALTIES)}
+
+# %% ../nbs/07c_comparison.ipynb #7ec618f6
+def _advance(method: Method, X: Array, W: Array, H: Array, n_iter: int) -> tuple[Array, Array, pd.DataFrame]:
+    "Run on `(time, data set, ...)` stacks. Returns the factors, and each data set's error along the way."
+    errors, done = [], 0
+    for sweep in np.unique(np.geomspace(1, n_iter, 30).round().astype(int)):
+        W, H = method(X, W, H, n_iter=sweep - done)
+        done = sweep
+        errors += [(sweep, 100 * relative_error(X[:, k], W[:, k] @ H[:, k])) for k in range(X.shape[1])]
+    return W, H, pd.DataFrame(errors, columns=["sweep", "error"])
+
+
+def _stacked(starts: list[tuple[Array, Array]]) -> list[Array]:
+    "The starts of several data sets as one `W` and one `H`, with the data sets on the second axis."
+    return [np.stack(factors, axis=1) for factors in zip(*starts)]
+
+
+def _run_batch(seeds: list[int], n_iter: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    rngs = [np.random.default_rng(seed) for seed in seeds]
+    data, truths, _ = zip(*map(paper_data, rngs))
+    random = _stacked([random_start(X, 7, rng) for X, rng in zip(data, rngs)])
+    joint = _stacked([joint_start(X, 7, rng) for X, rng in zip(data, rngs)])
+    methods = nine_methods(SYNTHETIC_PENALTIES)
+    runs = {name: (method, random) for name, method in methods.items()}
+    runs["OJSNMF, joint start"] = methods["OJSNMF"], joint
+
+    scores, curves = [], []
+    for name, (method, (W0, H0)) in runs.items():
+        W, H, errors = _advance(method, np.stack(data, axis=1), W0, H0, n_iter)
+        scores += [{"method": name} | _scores(data[k], W[:, k], H[:, k], truths[k]) for k in range(len(data))]
+        curves.append(errors.assign(method=name))
+    for X, W_true, rng in zip(data, truths, rngs):
+        model = OJSNMF(7, random_state=rng, progress=False).fit(from_slices(X))
+        scores.append({"method": "Our defaults"} | _scores(X, model.W_.values, model.H_.values, W_true))
+    return pd.DataFrame(scores), pd.concat(curves)
+
+# %% ../nbs/07c_comparison.ipynb #59ec7475
+def synthetic_experiment(
+    n_datasets: int = 100, n_iter: int = 1000, random_state: Seed = 0, n_jobs: int | None = None
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    "The OJSNMF paper's Table 1, with recovery and two more rows, and the curves of its Figure 4. In percent."
+    seeds = spawn_seeds(random_state, check_count(n_datasets, "n_datasets"))
+    batches = [seeds[i : i + 10] for i in range(0, n_datasets, 10)]
+    results = parallel_map(partial(_run_batch, n_iter=check_count(n_iter, "n_iter")), batches, n_jobs)
+    scores, curves = (pd.concat(parts) for parts in zip(*results))
+    by_method = scores.groupby("method", sort=False)
+    table = by_method.mean().join(by_method.std(), rsuffix="_sd")
+    return table.reset_index(), curves.groupby(["method", "sweep"], sort=False, as_index=False).mean()
+
+# %% ../nbs/07c_comparison.ipynb #ef3dd954
 MEASURES = ["error", "hoyer", "small_entries", "distance", "orthogonality"]
 PRINTED_TABLE_1 = pd.DataFrame(
     [
@@ -79,60 +135,7 @@ PRINTED_TABLE_1 = pd.DataFrame(
     columns=[measure + suffix for measure in MEASURES for suffix in ("", "_sd")],
 )
 
-# %% ../nbs/07c_comparison.ipynb #441ff6a9
-def _advance(method: Method, X: Array, W: Array, H: Array, n_iter: int) -> tuple[Array, Array, pd.DataFrame]:
-    "Run on `(time, data set, ...)` stacks. Returns the factors, and each data set's error along the way."
-    errors, done = [], 0
-    for sweep in np.unique(np.geomspace(1, n_iter, 30).round().astype(int)):
-        W, H = method(X, W, H, n_iter=sweep - done)
-        done = sweep
-        errors += [(sweep, 100 * relative_error(X[:, k], W[:, k] @ H[:, k])) for k in range(X.shape[1])]
-    return W, H, pd.DataFrame(errors, columns=["sweep", "error"])
 
-# %% ../nbs/07c_comparison.ipynb #c0262821
-def _scores(X: Array, W: Array, H: Array, W_true: Array) -> dict[str, float]:
-    shares = quality_measures(X, W, H) | {
-        "recovery": recovery(W, W_true),
-        "slice_recovery": float(np.mean([recovery(*pair) for pair in zip(W, W_true)])),
-    }
-    return {name: 100 * x for name, x in shares.items()} | {
-        "objective": objective(X, W, H, SYNTHETIC_PENALTIES)
-    }
-
-# %% ../nbs/07c_comparison.ipynb #4b71cba0
-def _run_batch(seeds: list[int], n_iter: int) -> tuple[pd.DataFrame, pd.DataFrame]:
-    rngs = [np.random.default_rng(seed) for seed in seeds]
-    data, truths, _ = zip(*map(paper_data, rngs))
-    X, methods = np.stack(data, axis=1), nine_methods(SYNTHETIC_PENALTIES)
-    random, joint = (
-        [np.stack(factors, axis=1) for factors in zip(*(start(X_k, 7, rng) for X_k, rng in zip(data, rngs)))]
-        for start in (random_start, joint_start)
-    )
-    runs = {name: (method, random) for name, method in methods.items()}
-    scores, curves = [], []
-    for name, (method, (W0, H0)) in (runs | {"OJSNMF, joint start": (methods["OJSNMF"], joint)}).items():
-        W, H, errors = _advance(method, X, W0, H0, n_iter)
-        scores += [{"method": name} | _scores(data[k], W[:, k], H[:, k], truths[k]) for k in range(len(data))]
-        curves.append(errors.assign(method=name))
-    for X_k, W_true, rng in zip(data, truths, rngs):
-        model = OJSNMF(7, random_state=rng, progress=False).fit(from_slices(X_k))
-        scores.append({"method": "Our defaults"} | _scores(X_k, model.W_.values, model.H_.values, W_true))
-    return pd.DataFrame(scores), pd.concat(curves)
-
-# %% ../nbs/07c_comparison.ipynb #59ec7475
-def synthetic_experiment(
-    n_datasets: int = 100, n_iter: int = 1000, random_state: Seed = 0, n_jobs: int | None = None
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    "The OJSNMF paper's Table 1, with recovery and two more rows, and the curves of its Figure 4. In percent."
-    seeds = spawn_seeds(random_state, check_count(n_datasets, "n_datasets"))
-    batches = [seeds[i : i + 10] for i in range(0, n_datasets, 10)]
-    results = parallel_map(partial(_run_batch, n_iter=check_count(n_iter, "n_iter")), batches, n_jobs)
-    scores, curves = (pd.concat(parts) for parts in zip(*results))
-    by_method = scores.groupby("method", sort=False)
-    table = by_method.mean().join(by_method.std(), rsuffix="_sd")
-    return table.reset_index(), curves.groupby(["method", "sweep"], sort=False, as_index=False).mean()
-
-# %% ../nbs/07c_comparison.ipynb #832e1ada
 def beside(printed: pd.DataFrame, **ours: pd.DataFrame) -> pd.DataFrame:
     "The rows of a `printed` table, each followed by the same row of every table of ours, as text."
 

@@ -17,20 +17,19 @@ from sklearn.decomposition import NMF
 from sklearn.exceptions import ConvergenceWarning
 from tensorly.decomposition import non_negative_parafac
 
-from .arrays import Array, Seed, check_count, from_slices
+from .arrays import Array, Seed, check_count, from_slices, gene_means
 from .estimators import OJSNMF
 from .measures import match_metagenes, recovery
 from .parallel import parallel_map, spawn_seeds
 from .synthetic import drifting_counts
 
-# %% ../nbs/07d_robustness.ipynb #06c20f30
+# %% ../nbs/07d_robustness.ipynb #47a2e49a
 def _filled(X: Array) -> Array:
-    measured = np.ma.masked_invalid(X)
-    overall = measured.mean(axis=(0, 2), keepdims=True).filled(0)
-    at_time = measured.mean(axis=2, keepdims=True).filled(np.nan)
-    return np.where(np.isnan(X), np.where(np.isnan(at_time), overall, at_time), X)
+    at_time = np.ma.masked_invalid(X).mean(axis=2, keepdims=True).filled(np.nan)
+    means = np.where(np.isnan(at_time), gene_means(X)[:, None], at_time)
+    return np.where(np.isnan(X), means, X)
 
-
+# %% ../nbs/07d_robustness.ipynb #25b2455b
 def _sklearn_nmf(matrix: Array, rank: int, seed: int) -> Array:
     model = NMF(rank, solver="mu", beta_loss="kullback-leibler", max_iter=1000, tol=1e-5, random_state=seed)
     return np.asarray(model.fit_transform(matrix))
@@ -63,15 +62,19 @@ CONTENDERS: dict[str, Callable[[Array, int, int], Array]] = {
     "TensorLy CP": _cp,
 }
 
-# %% ../nbs/07d_robustness.ipynb #29330080
-def contest(seed: int, **settings: Any) -> dict[str, float]:
-    "Each contender's recovery on one data set from `drifting_counts(**settings)`."
-    X, W_true, _ = drifting_counts(**settings, random_state=seed)
+# %% ../nbs/07d_robustness.ipynb #b145bfc9
+def _fit_contenders(X: Array, W_true: Array, seed: int) -> dict[str, Array]:
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # each is scored as it stops
         found = {name: method(X, W_true.shape[2], seed) for name, method in CONTENDERS.items()}
     slices = zip(found["scikit-learn per slice"], W_true)
     found["scikit-learn per slice"] = np.stack([W[:, match_metagenes(W, truth)] for W, truth in slices])
-    return {name: recovery(W, W_true) for name, W in found.items()}
+    return found
+
+
+def contest(seed: int, **settings: Any) -> dict[str, float]:
+    "Each contender's recovery on one data set from `drifting_counts(**settings)`."
+    X, W_true, _ = drifting_counts(**settings, random_state=seed)
+    return {name: recovery(W, W_true) for name, W in _fit_contenders(X, W_true, seed).items()}
 
 # %% ../nbs/07d_robustness.ipynb #4e11f31e
 DIALS = {
@@ -82,7 +85,7 @@ DIALS = {
     "overlap": (0, 0.25, 0.5, 0.75, 1),
 }
 
-
+# %% ../nbs/07d_robustness.ipynb #e0ed887a
 def _contest_rows(task: tuple[str, float, int]) -> list[tuple[str, float, str, float]]:
     dial, value, seed = task
     return [(dial, value, *result) for result in contest(seed, **{dial: value}).items()]
