@@ -28,16 +28,28 @@ def hide(study: xr.DataArray, what: str, share: float = 0.2, random_state: Seed 
         raise ValueError(f"share must lie between 0 and 1, not {share!r}.")
     study, rng = as_labelled(study), np.random.default_rng(random_state)
     (m, n, T), hidden = study.shape, np.zeros(study.shape, bool)
-    shape = (n, T) if what == "cells" else (1, T)
+    shape = (n, T) if what == "cells" else (1, T)  # one row of visits stands for all genes
+    places = shape[0] * shape[1]
     for j in rng.permutation(m)[: m // 2]:
-        hidden[j] = rng.permutation(np.prod(shape)).reshape(shape) < max(round(share * np.prod(shape)), 1)
+        hidden[j] = rng.permutation(places).reshape(shape) < max(round(share * places), 1)
     return study.copy(data=np.where(hidden, np.nan, study.values))
 
 # %% ../nbs/08c_hidden_values.ipynb #922350ed
 def _predict(model: OJSNMF, study: xr.DataArray) -> Array:
-    H, times = model.activities(study).values, numeric_times(study)
-    courses = pd.DataFrame(H.reshape(len(H), -1), index=times).interpolate("index", limit_direction="both")
+    H = model.activities(study).values  # (time, metagene, sample), NaN at missed visits
+    courses = pd.DataFrame(H.reshape(len(H), -1), index=numeric_times(study))
+    courses = courses.interpolate("index", limit_direction="both")
     return np.asarray(model.W_.values @ courses.to_numpy().reshape(H.shape)).T
+
+# %% ../nbs/08c_hidden_values.ipynb #4f6ff98b
+def _filled_copies(damaged: xr.DataArray) -> dict[str, xr.DataArray]:
+    imputers = {"mean": MeanImputer(), "3KNNimpute": KNNImputer3(), "3SVDimpute": SVDImputer3()}
+    return {name: imputer.fit_transform(damaged) for name, imputer in imputers.items()}
+
+# %% ../nbs/08c_hidden_values.ipynb #6aee39ac
+def _fit_from(start: OJSNMF, X: xr.DataArray) -> OJSNMF:
+    model = OJSNMF(start.n_components, init="custom", progress=False)
+    return model.fit(X, W=start.W_, H=start.activities(X))
 
 # %% ../nbs/08c_hidden_values.ipynb #026e272e
 def hiding_trial(study: xr.DataArray, what: str, rank: int, seed: int) -> pd.DataFrame:
@@ -45,23 +57,18 @@ def hiding_trial(study: xr.DataArray, what: str, rank: int, seed: int) -> pd.Dat
     damaged = hide(study, what, random_state=seed)
     scaler = GeneScaler().fit(damaged)
     truth, damaged = scaler.transform(study), scaler.transform(damaged)
-    imputers = {"mean": MeanImputer(), "3KNNimpute": KNNImputer3(), "3SVDimpute": SVDImputer3()}
-    filled = {name: imputer.fit_transform(damaged) for name, imputer in imputers.items()}
-    inputs = {"drop": damaged.dropna("sample"), **filled, "leave out": damaged}
-    start = OJSNMF(rank, random_state=seed, progress=False).fit(damaged)
-
-    def fit(X: xr.DataArray) -> OJSNMF:
-        return OJSNMF(rank, init="custom", progress=False).fit(X, W=start.W_, H=start.activities(X))
-
-    hidden, reference, rows = truth.where(damaged.isnull()).values, fit(truth).W_.values, []
+    hidden, filled = truth.where(damaged.isnull()).values, _filled_copies(damaged)
     baseline = kl_divergence(hidden, filled["mean"].values)
-    for way, X in inputs.items():
-        model = fit(X)
+
+    start = OJSNMF(rank, random_state=seed, progress=False).fit(damaged)
+    reference, rows = _fit_from(start, truth).W_.values, []
+    for way, X in {"drop": damaged.dropna("sample"), **filled, "leave out": damaged}.items():
+        model = _fit_from(start, X)
         guess = X.values if way in filled else _predict(model, damaged)
         rows.append((way, kl_divergence(hidden, guess) / baseline, recovery(model.W_.values, reference)))
     return pd.DataFrame(rows, columns=["way", "error", "agreement"])
 
-# %% ../nbs/08c_hidden_values.ipynb #d0fac49d
+# %% ../nbs/08c_hidden_values.ipynb #869b72bd
 def hiding_experiment(
     study: xr.DataArray, rank: int, n_repeats: int = 10, random_state: Seed = 0, n_jobs: int | None = None
 ) -> pd.DataFrame:

@@ -46,7 +46,7 @@ def gene_groups(W: Array, share: float = 0.05) -> list[list[int]]:
     "For each metagene, the rows whose mean weight over time is at least `share` of its largest."
     return [np.flatnonzero(w >= share * w.max()).tolist() for w in np.mean(W, axis=0).T]
 
-# %% ../nbs/08d_ifnb.ipynb #242f8d78
+# %% ../nbs/08d_ifnb.ipynb #ddc088dc
 def _row(X: Array, W: Array, H: Array, penalties: Penalties) -> dict[str, float | str]:
     groups = " ".join(str(group) for group in sorted(gene_groups(W), key=len))
     measures = {name: 100 * value for name, value in quality_measures(X, W, H).items()}
@@ -71,7 +71,7 @@ def ifnb_experiment(
     by_method = [{"method": name, **_row(X, W, H, penalties)} for name, (W, H) in fits.items()]
     return pd.DataFrame(by_rank), pd.DataFrame(by_method)
 
-# %% ../nbs/08d_ifnb.ipynb #b715f3d9
+
 PRINTED_TABLE_2 = pd.DataFrame(
     [
         [0.91, 86.44, 45.06, 0.78, 1.27],

@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['MeanImputer', 'KNNImputer3', 'SVDImputer3']
 
-# %% ../nbs/08b_imputation.ipynb #7b9e8309
+# %% ../nbs/08b_imputation.ipynb #d82ecf83
 from typing import Any, Self
 
 import numpy as np
+import xarray as xr
 from sklearn.metrics.pairwise import nan_euclidean_distances
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.extmath import randomized_svd
@@ -16,6 +17,12 @@ from sklearn.utils.extmath import randomized_svd
 from .arrays import Array, check_count, name_some, read_fit_input, read_new_input
 from .preprocessing import StudyTransformer, gene_moments
 from .scales import shaped_like
+
+# %% ../nbs/08b_imputation.ipynb #7b3b0ce5
+def _refuse_unmeasured(study: xr.DataArray) -> None:
+    if (unseen := study.isnull().all(["sample", "time"]).values).any():
+        genes = name_some(study["gene"].values[unseen])
+        raise ValueError(f"Nothing to impute from: gene {genes} was never measured. Use GeneFilter first.")
 
 # %% ../nbs/08b_imputation.ipynb #8e9eb26a
 class MeanImputer(StudyTransformer):
@@ -30,12 +37,8 @@ class MeanImputer(StudyTransformer):
     def fit(self, X: Any, y: Any = None) -> Self:
         "Learn from the measured cells of `X`."
         study = read_fit_input(self, X, nonnegative=False)
+        _refuse_unmeasured(study)
         values, count = study.values, study.count("sample").values
-        if (unseen := ~count.any(axis=1)).any():
-            genes = name_some(study["gene"].values[unseen])
-            raise ValueError(
-                f"Nothing to impute from: gene {genes} was never measured. Use GeneFilter first."
-            )
         mean, deviation = (moment[:, None] for moment in gene_moments(values))
         self.mean_ = mean + np.nansum(values - mean, axis=0) / np.maximum(count, 1)
         self._spread = np.where(deviation > 1e-12 * np.abs(mean), deviation, 1)
@@ -65,6 +68,7 @@ def _borrow(neighbours: Array, distances: Array) -> Array:
 
 
 def _gene_rows(Z: Array) -> Array:
+    "The genes' profiles: one row for each gene, over all samples and times."
     return Z.transpose(1, 0, 2).reshape(Z.shape[1], -1)
 
 # %% ../nbs/08b_imputation.ipynb #839f3d0e
@@ -72,7 +76,7 @@ def _borrow_from_samples(Z: Array, donors: Array, k: int) -> Array:
     distances = nan_euclidean_distances(Z.reshape(len(Z), -1), donors.reshape(len(donors), -1))
     distances = np.nan_to_num(distances, nan=np.inf)  # nothing measured in common
     attended, guess = np.asarray(~np.isnan(donors).all(axis=1)), np.zeros_like(Z)
-    for j, t in np.argwhere(np.isnan(Z).any(axis=1)):
+    for j, t in np.argwhere(np.isnan(Z).any(axis=1)):  # each visit that has a gap
         present = np.flatnonzero(attended[:, t])
         nearest = present[np.argsort(distances[j, present], kind="stable")[:k]]
         guess[j, :, t] = _borrow(donors[nearest, :, t].T, distances[j, nearest])
@@ -107,13 +111,15 @@ class KNNImputer3(MeanImputer):
     def _predict(self, Z: Array) -> Array:
         guess = np.zeros_like(Z)
         j, i, t = np.nonzero(np.isnan(Z))
-        guess[j, i, t] = _borrow(Z[j[:, None], self.neighbors_[i], t[:, None]], self.distances_[i])
+        neighbours = Z[j[:, None], self.neighbors_[i], t[:, None]]  # (gap, neighbour), at the gap's visit
+        guess[j, i, t] = _borrow(neighbours, self.distances_[i])
         return np.where(np.isnan(guess), _borrow_from_samples(Z, self._donors, self.n_neighbors), guess)
 
 # %% ../nbs/08b_imputation.ipynb #a3d4fa37
 def _patterns(Z: Array, P: int, Q: int) -> tuple[Array, Array]:
-    flat = _gene_rows(Z), Z.reshape(-1, Z.shape[2]).T
-    G, U = (randomized_svd(rows, rank, n_iter=2, random_state=0)[0] for rows, rank in zip(flat, (P, Q)))
+    time_rows = Z.reshape(-1, Z.shape[2]).T
+    G = randomized_svd(_gene_rows(Z), P, n_iter=2, random_state=0)[0]  # only the leading vectors, quickly
+    U = randomized_svd(time_rows, Q, n_iter=2, random_state=0)[0]
     return G, U
 
 
