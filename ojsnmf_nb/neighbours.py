@@ -17,7 +17,7 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from .arrays import Array, check_count, name_some, read_fit_input, read_new_input
 
-# %% ../nbs/09b_projection.ipynb #4527c0a3
+# %% ../nbs/09b_projection.ipynb #cb8d2551
 class StudyClassifier(ClassifierMixin, BaseEstimator):
     "The base of classifiers that take a (sample, gene, time) study or a (sample, gene) table."
 
@@ -25,10 +25,8 @@ class StudyClassifier(ClassifierMixin, BaseEstimator):
         "The checked study, and each sample's place in `classes_`."
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
-        study, y = (
-            read_fit_input(self, X, get_tags(self).input_tags.positive_only),
-            column_or_1d(y, warn=True),
-        )
+        study = read_fit_input(self, X, get_tags(self).input_tags.positive_only)
+        y = column_or_1d(y, warn=True)
         if len(y) != len(study):
             raise ValueError(f"X has {len(study)} samples but y has {len(y)} labels. Give one each.")
         check_classification_targets(y)

@@ -22,7 +22,7 @@ from .estimators import KLNMF
 from .evaluation import compare
 from .neighbours import FactorNeighbours
 
-# %% ../nbs/09c_tumours.ipynb #3babb16e
+# %% ../nbs/09c_tumours.ipynb #a034d658
 STUDIES: dict[str, tuple[Callable[[], xr.DataArray], str | None, str]] = {
     "leukemia, 2 classes": (partial(load_leukemia, 2), "AML", "5000 × (27 + 11)"),
     "medulloblastoma": (load_medulloblastoma, "died", "5893 × (39 + 21)"),
@@ -41,7 +41,7 @@ def table_i() -> pd.DataFrame:
         rows.append({"study": name, "printed": printed, "ours": f"{X.sizes['gene']} × ({sizes})"})
     return pd.DataFrame(rows)
 
-# %% ../nbs/09c_tumours.ipynb #ff3b7b72
+# %% ../nbs/09c_tumours.ipynb #feeef7e0
 PRINTED_II = [
     ("leukemia, 2 classes", "uNMFmu", 3, 0.993, 0.925, 0.977),
     ("leukemia, 2 classes", "uNMFpi", 2, 0.980, 0.907, 0.959),
@@ -73,11 +73,12 @@ def paper_nmf(rank: int, seed: int) -> FactorNeighbours:
     "uNMFmu as the tables use it: one random start, then three neighbours."
     return FactorNeighbours(KLNMF(rank, init="random", n_init=1, tol=1e-4, random_state=seed, progress=False))
 
-
+# %% ../nbs/09c_tumours.ipynb #5052bace
 def _answers(
     settings: list[tuple[str, int]], train: Array, y: Array, test: Array, seed: int
 ) -> dict[Any, Array]:
-    fits = {r: paper_nmf(r, seed).fit(train, y) for r in {r for method, r in settings if method != "PCA"}}
+    nmf_ranks = {r for method, r in settings if method != "PCA"}
+    fits = {r: paper_nmf(r, seed).fit(train, y) for r in nmf_ranks}
     pca, answers = PCA(svd_solver="full").fit(train), {}
     seen, unseen = pca.transform(train), pca.transform(test)
     for method, r in settings:
@@ -88,27 +89,34 @@ def _answers(
             answers[method, r] = fits[r].predict(test)
     return answers
 
-# %% ../nbs/09c_tumours.ipynb #66898eb4
+# %% ../nbs/09c_tumours.ipynb #96b5ec7f
 RANKS = (3, 6, 12)
 
 
+def _settings(study: str, nested: bool) -> list[tuple[str, int]]:
+    "The (method, rank) pairs to try."
+    if nested:
+        return list(product(["uNMFmu", "uNMFpi", "uNMFnls", "PCA"], RANKS))
+    ranks = {method: rank for name, method, rank, *_ in PRINTED_II if name == study}
+    return [*ranks.items(), ("uNMFpi clipped", ranks["uNMFpi"])]
+
+# %% ../nbs/09c_tumours.ipynb #c8a2a049
 def table_ii(
     n_runs: int = 20, nested: bool = False, studies: Iterable[str] = STUDIES, n_jobs: int | None = None
 ) -> pd.DataFrame:
     "Table II at the printed ranks, beside the printed figures; or `nested`, with ranks from `RANKS`."
-    columns = ["study", "method", "setting", "printed_specificity", "printed_sensitivity", "printed_accuracy"]
-    printed, parts = pd.DataFrame(PRINTED_II, columns=columns).astype({"setting": str}), []
+    score = partial(compare, nested=nested, n_splits=7, n_repeats=n_runs, n_jobs=n_jobs)
+    parts = []
     for name in studies:
-        (load, positive, _), ranks = STUDIES[name], {row[1]: row[2] for row in PRINTED_II if row[0] == name}
-        X, ranks["uNMFpi clipped"] = load(), ranks["uNMFpi"]
-        settings = list(product(["uNMFmu", "uNMFpi", "uNMFnls", "PCA"], RANKS) if nested else ranks.items())
-        options: dict[str, Any] = {
-            "nested": nested,
-            "positive": positive,
-            "n_repeats": n_runs,
-            "n_jobs": n_jobs,
-        }
-        table = compare(partial(_answers, settings), X.values, X["label"].values, n_splits=7, **options)
+        load, positive, _ = STUDIES[name]
+        X = load()
+        table = score(
+            partial(_answers, _settings(name, nested)), X.values, X["label"].values, positive=positive
+        )
         table.insert(0, "study", name)
         parts.append(table.assign(baseline=X["label"].to_series().value_counts(normalize=True).max()))
-    return pd.concat(parts) if nested else pd.concat(parts).merge(printed, how="left")
+    if nested:
+        return pd.concat(parts)
+    columns = ["study", "method", "setting", "printed_specificity", "printed_sensitivity", "printed_accuracy"]
+    printed = pd.DataFrame(PRINTED_II, columns=columns).astype({"setting": str})
+    return pd.concat(parts).merge(printed, how="left")
