@@ -40,7 +40,7 @@ def _guess_scale(measured: Array) -> str:
         return "centred logs" if 0.3 < (measured < 0).mean() < 0.7 else "logs"
     return "logs" if high > 1 else "linear"
 
-# %% ../nbs/toolbox/inspection.ipynb #9bf65523
+# %% ../nbs/toolbox/inspection.ipynb #908464f5
 @dataclass(frozen=True)
 class StudyDescription:
     """What a study holds. Print it, or use `rows`.
