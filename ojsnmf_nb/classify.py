@@ -163,9 +163,8 @@ def classify_study(
     found, chosen = _score(study, y, ranks, **runs, **options)
 
     rank, T = max(ranks, key=chosen.count), study.sizes["time"]
-    model = seeded(default_pipeline(T), spawn_seeds(random_state, 1)[0], **rank_setting(rank, T)).fit(
-        study, y
-    )
+    seed = spawn_seeds(random_state, 1)[0]
+    model = seeded(default_pipeline(T), seed, **rank_setting(rank, T)).fit(study, y)
     scores = found.summary.assign(p_value=pd.Series({"balanced_accuracy": found.p_value})).reset_index()
     predictions = found.predictions.drop(columns="setting").assign(rank=chosen)
     return Classification(scores, predictions, _label_new(model, batches), rank, model, found)
