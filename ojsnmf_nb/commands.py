@@ -19,7 +19,6 @@ from .anndata_output import write_annotated
 from .arrays import DIMS, name_some
 from .cells import cell_text
 from .classify import Classification, classify_study
-from .cluster import workers
 from .datasets import load_influenza
 from .estimators import OJSNMF
 from .files import Writer, check_folder, user_path, write_csv, write_folder
@@ -29,7 +28,7 @@ from .outputs import result_names, write_results
 from .readers import read_expression
 from .scales import change_scale
 from .tables import MAX_FDR, summary_table
-from .terminal import say
+from .terminal import say, workers
 
 # %% ../nbs/toolbox/commands.ipynb #20c58d48
 def read_study(given: dict[str, Any]) -> xr.DataArray:

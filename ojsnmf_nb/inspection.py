@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from .arrays import DIMS, Array, as_labelled, labels_along, numeric_times
+from .arrays import DIMS, Array, as_labelled, in_time_order, labels_along
 from .cells import cell_text
 from .terminal import printable
 
@@ -160,9 +160,7 @@ def _summarize(label: xr.DataArray, seen: xr.DataArray) -> str:
 # %% ../nbs/toolbox/inspection.ipynb #b24c9e72
 def describe_study(X: Any) -> StudyDescription:
     "The shape, times, missing visits, range, labels and likely scale of the study `X`."
-    study = as_labelled(X)
-    if (times := numeric_times(study)) is not None and (np.diff(times) < 0).any():
-        study = study.sortby("time")
+    study = in_time_order(as_labelled(X))
     names = {dim: [cell_text(name) for name in pd.Index(study[dim].values)] for dim in study.dims}
     unmeasured = study.isnull()
     seen = ~unmeasured.all("gene")

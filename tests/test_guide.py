@@ -13,7 +13,7 @@ GUIDE = Path(__file__).parents[1] / "nbs" / "guide"
 MODULES = """
     readers expression_tables sample_sheets visits times cells number_cells headers wide_tables long_tables
     genepattern geo anndata_input gene_sets limits scales datasets downloads files plain_values netcdf
-    analysis anndata_output loading commands cluster
+    analysis anndata_output loading commands terminal
 """
 
 
