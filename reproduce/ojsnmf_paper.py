@@ -7,6 +7,7 @@ from ojsnmf_nb import datasets
 from ojsnmf_nb.comparison import synthetic_experiment
 from ojsnmf_nb.hidden_values import hiding_experiment
 from ojsnmf_nb.ifnb import ifnb_experiment
+from ojsnmf_nb.preprocessing import GeneFilter, complete_cases
 from ojsnmf_nb.robustness import robustness_experiment
 
 
@@ -36,7 +37,14 @@ def ifnb(jobs: int) -> dict[str, pd.DataFrame]:
     return {"ojsnmf_table2": by_rank, "ojsnmf_table3": by_method}
 
 
-PARTS = {part.__name__: part for part in (synthetic, robustness, hidden_values, ifnb)}
+def ifnb_complete_cases(jobs: int) -> pd.DataFrame:
+    study = datasets.load_ifnb_full()
+    patients, genes, _ = GeneFilter(max_missing=0).fit_transform(complete_cases(study)).shape
+    before = study.sizes["gene"]
+    return pd.DataFrame([{"patients": patients, "genes_lost": before - genes, "genes_before": before}])
+
+
+PARTS = {part.__name__: part for part in (synthetic, robustness, hidden_values, ifnb, ifnb_complete_cases)}
 
 if __name__ == "__main__":
     run(PARTS, __doc__)
