@@ -13,6 +13,13 @@ from nbformat import NotebookNode
 ROOT = Path(__file__).resolve().parents[1]
 NBS = ROOT / "nbs"
 
+# From the lower floor to the upper, as in the map of the modules.
+TOOLBOX = """
+    arrays base limits scales parallel compiling vectors kernels readers cells number_cells headers
+    expression_tables sample_sheets wide_tables long_tables genepattern geo anndata_input times visits
+    inspection gene_sets datasets downloads stored files plain_values netcdf style plots
+    analysis tables report outputs anndata_output loading cli options commands terminal
+"""
 # A notebook belongs to the first part with a pattern that matches it, and comes in the patterns' order.
 PARTS = {
     "Start": ["index.ipynb", "guide/quick_start.ipynb", "guide/routes.ipynb"],
@@ -25,7 +32,7 @@ PARTS = {
     "Project": ["project/*"],
     "Guide": ["guide/your_data.ipynb", "guide/*"],
     "Reference": ["reference/notation.ipynb", "reference/*"],
-    "Toolbox": ["toolbox/*"],
+    "Toolbox": [f"toolbox/{name}.ipynb" for name in [*TOOLBOX.split(), "*"]],
 }
 SOLUTION_START = '::: {.callout-tip collapse="true" title="Solution"}'
 
