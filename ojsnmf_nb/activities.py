@@ -103,7 +103,7 @@ def _samples(X: Any) -> Iterator[tuple[Array, Array, Array]]:
 
 # %% ../nbs/06a_activities.ipynb #93468aeb
 def kl_activities(X: Any, W: Array) -> Array:
-    "The `(metagene, sample)` activities that minimise KL(X, WH), each sample by itself."
+    "The `(metagene, sample)` activities that minimize KL(X, WH), each sample by itself."
     W = np.ascontiguousarray(np.where(1e-10 * W.max(axis=0) < W, W, 0).T)
     H, sums, used = np.full((len(W), X.shape[1]), np.nan), W.sum(axis=1), W.max(axis=0) > 0
     for j, (genes, x, missing) in enumerate(_samples(X)):
