@@ -35,7 +35,7 @@ def count_missing(X: Any) -> pd.DataFrame:
 
 # %% ../nbs/08a_preprocessing.ipynb #035cd1de
 def complete_cases(X: Any) -> Any:
-    "The samples that missed no visit. Single cells may still be missing; `GeneFilter` deals with those."
+    "The samples that missed no visit. Some cells may still be missing; `GeneFilter` deals with those."
     keep = count_missing(X)["missed visits"].to_numpy() == 0
     if not keep.any():
         raise ValueError(
