@@ -41,7 +41,7 @@ class MeanImputer(StudyTransformer):
         values, count = study.values, study.count("sample").values
         mean, deviation = (moment[:, None] for moment in gene_moments(values))
         self.mean_ = mean + np.nansum(values - mean, axis=0) / np.maximum(count, 1)
-        self._spread = np.where(deviation > 1e-12 * np.abs(mean), deviation, 1)
+        self._spread = np.where(deviation > 0, deviation, 1)
         self._range = [extreme(values, axis=(0, 2))[:, None] for extreme in (np.nanmin, np.nanmax)]
         self._learn((values - self.mean_) / self._spread)
         return self

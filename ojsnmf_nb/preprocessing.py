@@ -19,6 +19,7 @@ from ojsnmf_nb.arrays import (
     as_labelled,
     check_choice,
     check_count,
+    check_share,
     read_fit_input,
     read_new_input,
 )
@@ -57,12 +58,12 @@ def gene_moments(values: Array) -> tuple[Array, Array]:
     "Each gene's mean and standard deviation over the measured cells of `(sample, gene, time)` values."
     count = np.maximum((~np.isnan(values)).sum(axis=(0, 2)), 1)
     mean = np.nansum(values, axis=(0, 2), dtype=float) / count
-    return mean, np.sqrt(np.nansum((values - mean[:, None]) ** 2, axis=(0, 2)) / count)
+    deviation = np.sqrt(np.nansum((values - mean[:, None]) ** 2, axis=(0, 2)) / count)
+    return mean, np.where(deviation > 1e-12 * np.abs(mean), deviation, 0)
 
 # %% ../nbs/08a_preprocessing.ipynb #15880634
 def _passing_genes(values: Array, max_missing: float, min_mean: float | None, n_genes: int | None) -> Array:
-    if not 0 <= max_missing <= 1:
-        raise ValueError(f"max_missing is a share: give a number from 0 to 1, not {max_missing!r}.")
+    check_share(max_missing, "max_missing")
     measured = ~np.isnan(values)
     count = measured.sum(axis=(0, 2))  # for each gene
     visits = measured.any(axis=1).sum()  # those that took place
@@ -113,8 +114,7 @@ class GeneFilter(StudyTransformer):
 # %% ../nbs/08a_preprocessing.ipynb #54e6d777
 def _gene_scales(study: xr.DataArray, by: str) -> Array:
     mean, deviation = gene_moments(study.values)
-    varies = deviation > 1e-12 * mean  # a constant gene's deviation is rounding error
-    scales = {"mean": mean, "sqrt": np.sqrt(mean), "std": np.where(varies, deviation, mean)}
+    scales = {"mean": mean, "sqrt": np.sqrt(mean), "std": np.where(deviation > 0, deviation, mean)}
     check_choice(by, "by", tuple(scales))
     return np.where(scales[by] > 0, scales[by], 1)
 

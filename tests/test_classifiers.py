@@ -85,9 +85,18 @@ def test_sharpening_refuses_labels_that_do_not_fit(spoil):
         model.sharpen(X, spoil(y))
 
 
+@pytest.mark.parametrize("model", [HMMClassifier(), DynamicsSVM()], ids=["HMM", "dsSVM"])
+def test_a_gene_on_its_floor_in_training_does_not_decide_the_labels(model):
+    study = planted_classes()[0]
+    X, y = np.log1p(study.values), study["label"].values
+    X[:, 0] = np.log(20)
+    X[20:, 0] += 0.1
+    assert_array_equal(model.fit(X[:20], y[:20]).predict(X[20:]), y[20:])
+
+
 def test_without_hmmlearn_the_message_says_what_to_install(study, monkeypatch):
     monkeypatch.setitem(sys.modules, "hmmlearn.hmm", None)
-    with pytest.raises(ImportError, match=r"ojsnmf_nb\[hmm\]"):
+    with pytest.raises(ImportError, match="pip install hmmlearn"):
         HMMClassifier().fit(study, study["label"])
 
 
