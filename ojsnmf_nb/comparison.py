@@ -16,13 +16,13 @@ import pandas as pd
 from .arrays import Array, Seed, check_count, from_slices
 from .estimators import OJSNMF
 from .measures import quality_measures, recovery, relative_error
-from .model import Penalties, neighbour_weights, objective
-from .nmf import checked_start, floored, forces_on_W, update_H
+from .model import Penalties, objective
+from .nmf import checked_start
 from .parallel import parallel_map, spawn_seeds
 from .rivals import mu_per_slice, mu_unfolding, nmfos_kl, sparse_nmf
 from .starts import joint_start, random_start
 from .synthetic import paper_data
-from .updates import positive_root
+from .updates import sweep_slices
 
 # %% ../nbs/07c_comparison.ipynb #f7a9d9cf
 SYNTHETIC_PENALTIES = Penalties(lam=2.31, alpha=203.87, gamma=110.13)
@@ -30,16 +30,9 @@ SYNTHETIC_PENALTIES = Penalties(lam=2.31, alpha=203.87, gamma=110.13)
 # %% ../nbs/07c_comparison.ipynb #593ef579
 def run_algorithm1(X: Array, W: Array, H: Array, n_iter: int, penalties: Penalties) -> tuple[Array, Array]:
     "Algorithm 1, called as the rivals are. The arrays may have an axis of data sets after that of time."
-    (X, W, H), (lam, alpha, gamma) = checked_start(X, W, H), penalties
-    alpha, neighbours = alpha * (len(X) > 1), neighbour_weights(len(X))
+    X, W, H = checked_start(X, W, H)
     for _ in range(n_iter):
-        for t, W_t in enumerate(W):
-            H[t] = update_H(X[t], W_t, H[t])
-            up, down = forces_on_W(X[t], W_t, H[t])
-            quartic = 4 * (alpha + gamma) * W_t + W_t @ (2 * gamma * (W_t.mT @ W_t))
-            quadratic = down + lam - (3 * alpha + 6 * gamma) * W_t
-            pull = up + np.tensordot(alpha * neighbours[t], W, axes=1)
-            W[t] = floored(W_t * np.sqrt(positive_root(quartic, quadratic, pull)))
+        sweep_slices(X, W, H, penalties)
     return W, H
 
 # %% ../nbs/07c_comparison.ipynb #f953cffd

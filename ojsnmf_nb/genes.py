@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from .arrays import Array, check_choice
+from .arrays import Array, check_choice, check_share
 from .balancing import check_weights
 from .measures import unit_columns
 from .stability import top_members
@@ -36,8 +36,8 @@ def _passing(scores: dict[str, Array], rule: str, cutoff: Any) -> Array:
         return top_members(scores["weight"], cutoff)
     cutoff = {"relative": 0.05, "specificity": 0.8}.get(rule) if cutoff is None else cutoff
     check_weights(cutoff=cutoff)
-    if rule != "threshold" and cutoff > 1:
-        raise ValueError(f"This cutoff is a share: give a number from 0 to 1, not {cutoff!r}.")
+    if rule != "threshold":
+        check_share(cutoff, "This cutoff")
     present = scores["relative"] > (1e-3 if rule == "specificity" else 0)
     return np.asarray(present & (scores["weight" if rule == "threshold" else rule] >= cutoff))
 
@@ -73,8 +73,7 @@ def gene_lists(W: Any, rule: str = "top", cutoff: float | None = None) -> dict[A
 # %% ../nbs/13a_genes.ipynb #2a31c50c
 def gene_changes(W: Any, cutoff: float = 0.05) -> pd.DataFrame:
     "Each time that a gene `enters` or `leaves` a metagene, with its relative weight then."
-    if not 0 < cutoff <= 1:
-        raise ValueError(f"cutoff is a share: give a number above 0 and up to 1, not {cutoff!r}.")
+    check_share(cutoff, "cutoff", zero=False)
     W = over_time(W, "gene", "metagene")
     relative = _share(W.values, W.values.max(axis=1, keepdims=True))
     state = (relative >= cutoff).astype(np.int8) - (relative < cutoff / 2)  # in, out, or 0 for in between

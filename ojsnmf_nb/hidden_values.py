@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from .arrays import Array, Seed, as_labelled, check_choice, check_count, numeric_times
+from .arrays import Array, Seed, as_labelled, check_choice, check_count, check_share, numeric_times
 from .estimators import OJSNMF
 from .imputation import KNNImputer3, MeanImputer, SVDImputer3
 from .measures import recovery
@@ -24,8 +24,7 @@ from .preprocessing import GeneScaler
 def hide(study: xr.DataArray, what: str, share: float = 0.2, random_state: Seed = None) -> xr.DataArray:
     "A copy of `study` in which half of the samples have lost a `share` of their 'cells' or their 'visits'."
     check_choice(what, "what", ("cells", "visits"))
-    if not 0 < share < 1:
-        raise ValueError(f"share must lie between 0 and 1, not {share!r}.")
+    check_share(share, "share", zero=False, one=False)
     study, rng = as_labelled(study), np.random.default_rng(random_state)
     (m, n, T), hidden = study.shape, np.zeros(study.shape, bool)
     shape = (n, T) if what == "cells" else (1, T)  # one row of visits stands for all genes

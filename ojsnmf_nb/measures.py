@@ -11,7 +11,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.special import xlogy
 
-from .arrays import Array, as_stack
+from .arrays import Array, as_stack, gene_means
 from .model import neighbour_mean
 from .nmf import TINY, kl_divergence
 
@@ -26,9 +26,8 @@ def relative_error(X: Array, Y: Array) -> float:
 def deviance_explained(X: Array, Y: Array) -> float:
     "The share of the divergence from each gene's mean that the fit `Y` removes; NaN if no gene varies."
     X, Y = as_stack(X), as_stack(Y)
-    totals, counts = np.nansum(X, axis=(0, 2)), (~np.isnan(X)).sum(axis=(0, 2))
-    baseline = kl_divergence(X, (totals / np.maximum(counts, 1))[:, None])
-    varies = baseline > 1e-14 * totals.sum()  # less than this is rounding
+    baseline = kl_divergence(X, gene_means(X)[:, None])
+    varies = baseline > 1e-14 * np.nansum(X)  # less than this is rounding
     return 1 - kl_divergence(X, Y) / baseline if varies else np.nan
 
 # %% ../nbs/01b_measures.ipynb #e2b4da03

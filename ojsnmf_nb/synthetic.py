@@ -8,7 +8,7 @@ __all__ = ['paper_data', 'drifting_counts']
 # %% ../nbs/07a_synthetic.ipynb #198ea892
 import numpy as np
 
-from .arrays import Array, Seed, check_count
+from .arrays import Array, Seed, check_count, check_share
 from .measures import unit_columns
 
 # %% ../nbs/07a_synthetic.ipynb #31f9c45c
@@ -50,8 +50,7 @@ def _punch_gaps(X: Array, cells: float, visits: float, rng: np.random.Generator)
 # %% ../nbs/07a_synthetic.ipynb #56d1cb8a
 def _check_dials(depth: float, drift: float, **shares: float) -> None:
     for name, share in shares.items():
-        if not 0 <= share <= 1:
-            raise ValueError(f"{name} is a share: give a number from 0 to 1, not {share!r}.")
+        check_share(share, name)
     if not (0 < depth < np.inf and 0 <= drift < np.inf):
         raise ValueError(f"depth must be above zero and drift zero or more, not {depth!r} and {drift!r}.")
 

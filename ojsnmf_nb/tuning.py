@@ -14,7 +14,7 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
 
-from .arrays import Seed, check_choice, numeric_times
+from .arrays import Seed, check_choice, check_share, numeric_times
 from .estimators import OJSNMF
 from .held_out import checked_study, fit_copy, held_out_losses, warn_unconverged
 from .measures import hoyer_sparsity, neighbour_distance, overlap
@@ -106,8 +106,7 @@ def reach_target(model: OJSNMF, X: Any, measure: str, target: float, random_stat
     """
     _check_tunable(model)
     check_choice(measure, "measure", tuple(_TARGETS))
-    if not 0 < target < 1:
-        raise ValueError(f"target is a share: give a number between 0 and 1, such as 0.05, not {target!r}.")
+    check_share(target, "target", zero=False, one=False)
     name, sign, measure_of = _TARGETS[measure]
     times, seed, tried = numeric_times(checked_study(X, model)), spawn_seeds(random_state, 1)[0], []
 

@@ -84,7 +84,7 @@ class Reference:
 
     def linked_prose(self, page: Page, text: str) -> str:
         """`text` with each known name in backticks linked to its entry; headings and links are left alone."""
-        known = self.known[page.name]
+        known = ojsnmf_nb._HOMES | self.known[page.name]
         return re.sub(
             r"^#.*$|```(?s:.*?)```|\[[^]]*\]\(|`([^`]+)`",
             lambda found: self.link(page, known[found[1]], found[1]) if found[1] in known else found[0],

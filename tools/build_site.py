@@ -29,7 +29,7 @@ def sidebar(course: list[Page]) -> list[dict]:
 def all_lessons(course: list[Page]) -> str:
     blocks = ["## All lessons"]
     for part, group in groupby((page for page in course if page.number), lambda page: page.part):
-        items = (f"- [{page.title}]({page.name}). {page.head['description']}." for page in group)
+        items = (f"- [{page.title}]({page.name})\\\n  {page.head['description']}" for page in group)
         blocks += [f"### {part}", "\n".join(items)]
     return "\n\n".join(blocks)
 
