@@ -21,7 +21,7 @@ def fit_stages(sequences: Array, n_states: int) -> Any:
     try:
         from hmmlearn.hmm import GaussianHMM
     except ImportError as error:
-        raise ImportError('The HMM classifiers need hmmlearn: pip install hmmlearn') from error
+        raise ImportError("The HMM classifiers need hmmlearn: pip install hmmlearn") from error
     count, T, n = sequences.shape
     priors = {"transmat_prior": 1.5, "means_weight": 1e-3, "covars_prior": 1.0, "covars_weight": 2}
     model = GaussianHMM(n_states, n_iter=1, params="tmc", init_params="", **priors)
