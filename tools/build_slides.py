@@ -56,6 +56,11 @@ def has_room_for_prose(piece: str | NotebookNode) -> bool:
     return code + 1.5 * tables < 20
 
 
+def is_short_proof(text: str) -> bool:
+    """Whether `text` is a proof that fits under its theorem."""
+    return text.startswith("::: {.proof}") and len(text) < 700
+
+
 def slide_cells(page: Page) -> list[NotebookNode]:
     slides, notes, heading, waiting, lead = [], [], page.head["title"], [], ""
     for piece in pieces(page):
@@ -64,7 +69,7 @@ def slide_cells(page: Page) -> list[NotebookNode]:
             heading, lead = piece.lstrip("# "), ""
         elif is_text and not piece.startswith(SHOWN):
             waiting.append(lead := piece)
-        elif is_text and piece.startswith("::: {.proof}") and slides and not waiting:
+        elif is_text and is_short_proof(piece) and slides and not waiting:
             slides[-1].append(new_markdown_cell(piece))
         else:
             opening = f"## {heading}\n\n{lead if has_room_for_prose(piece) else ''}"

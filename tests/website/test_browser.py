@@ -26,6 +26,15 @@ def assert_mathematics_renders(tab):
     assert tab.locator(".katex-error, .katex-html [style*='rgb(204, 0, 0)']").all_text_contents() == []
 
 
+def covered_equations(tab):
+    "The letters that lie on top of their equations."
+    return tab.locator(".katex-html > .tag").evaluate_all(
+        """tags => tags
+            .filter(t => t.getBoundingClientRect().left < t.previousSibling.getBoundingClientRect().right)
+            .map(tag => tag.textContent)"""
+    )
+
+
 def test_site_is_sound_and_holds_every_notebook():
     assert faults(SITE) == []
     assert set(built(SITE)) >= {page.name.replace(".ipynb", ".html") for page in pages()}
@@ -38,6 +47,9 @@ def test_page_renders_on_a_phone(visit, name):
     tab.evaluate("document.querySelectorAll('.callout-collapse').forEach(body => body.classList.add('show'))")
     tab.evaluate("document.fonts.ready")
     assert tab.evaluate("document.documentElement.scrollWidth") <= PHONE
+    assert covered_equations(tab) == []
+    tab.set_viewport_size({"width": 1280, "height": 800})
+    assert covered_equations(tab) == []
 
 
 @pytest.mark.parametrize("width", [1152, 1280, 1440])
