@@ -61,7 +61,7 @@ def test_longest_lines_of_code_fit_on_a_laptop(visit, width):
 
 def test_student_notebooks_number_equations_as_the_site_does(visit):
     (page,) = pages([NBS / "01a_model.ipynb"])
-    shown = visit("01a_model.html").locator("a.quarto-xref[href='#eq-neighbours']").first.inner_text()
+    shown = visit("01a_model.html").locator("a.quarto-xref[href$='#eq-neighbours']").first.inner_text()
     assert tuple(shown.split()) == numbering(page)["eq-neighbours"]
 
 
