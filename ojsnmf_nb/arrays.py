@@ -9,7 +9,7 @@ __all__ = ['Array', 'Seed', 'DIMS', 'name_some', 'check_count', 'check_share', '
            'read_new_input']
 
 # %% ../nbs/toolbox/arrays.ipynb #3e917a8d
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -43,8 +43,8 @@ def check_count(value: Any, name: str, most: float = np.inf, why: str = "") -> i
 
 def check_share(value: Any, name: str, zero: bool = True, one: bool = True) -> None:
     "Refuse a `value` outside 0 to 1. The ends are allowed if `zero` and `one` say so."
-    at_allowed_end = (zero and value == 0) or (one and value == 1)
-    if not (at_allowed_end or (isinstance(value, Real) and 0 < float(value) < 1)):
+    is_number = np.asarray(value).dtype.kind in "biuf"
+    if not (is_number and (value >= 0 if zero else value > 0) and (value <= 1 if one else value < 1)):
         allowed = f"{'from' if zero else 'above'} 0 and {'up to' if one else 'below'} 1"
         raise ValueError(f"{name} is a share: give a number {allowed}, not {value!r}.")
 
