@@ -17,10 +17,18 @@ from scipy.stats import false_discovery_control
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import SplineTransformer
 
+from . import limits
 from ._util.arrays import Array
 from ._util.checks import name_some
 from .preprocessing._filters import gene_moments
-from .study._shapes import SparseMatrix, StudyLike, as_dataarray, as_labelled, sparse_matrix
+from ojsnmf_nb.study._shapes import (
+    SparseMatrix,
+    StudyLike,
+    as_dataarray,
+    as_labelled,
+    disk_matrix,
+    sparse_matrix,
+)
 
 # %% ../nbs/25_genes.ipynb #04e1925f
 _Key = TypeVar("_Key", bound=Hashable)
@@ -75,6 +83,8 @@ def measured_genes(X: StudyLike, names: str = "gene") -> list[Hashable]:
     [0, 2]
     """
     study = as_dataarray(X)
+    if disk_matrix(study) is not None:  # evenly spaced cells stand for all
+        study = study[:: len(study) // limits.MAX_LOADED_ROWS + 1]
     if (matrix := sparse_matrix(study)) is None:
         values = as_labelled(study.drop_vars("time", errors="ignore")).values
         (mean, deviation), seen = gene_moments(values), (values > 0).any(axis=(0, 2))

@@ -6,38 +6,28 @@
 __all__ = ['StudyDescription', 'describe_study']
 
 # %% ../nbs/toolbox/inspection.ipynb #2bde082c
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ._util.arrays import Array, Sparse
+from ._util.arrays import Array, Sparse, Tally, tally_values
 from ._util.checks import entry_text, list_some
 from .study._design import in_time_order, sample_times, times_along_samples
-from .study._shapes import DIMS, StudyLike, as_dataarray, as_labelled, labels_along, sparse_matrix
+from ojsnmf_nb.study._shapes import (
+    DIMS,
+    StudyLike,
+    as_dataarray,
+    as_labelled,
+    disk_matrix,
+    is_sparse,
+    labels_along,
+    stored_values,
+)
 from .terminal import printable
 
 # %% ../nbs/toolbox/inspection.ipynb #425e7458
-@dataclass
-class _Tally:
-    missing: int = 0
-    infinite: int = 0
-    finite: int = 0
-    negative: int = 0
-    zero: int = 0
-    whole: bool = True
-    low: float = np.nan
-    median: float = np.nan
-    high: float = np.nan
-
-
-def _in_pieces(values: Array) -> Iterator[Array]:
-    for block in np.nditer(values, ["external_loop", "buffered", "zerosize_ok"], buffersize=2**16):
-        yield np.asarray(block)
-
-
 def _median(values: Array, zeros: int, most: int = 2_000_000) -> float:
     "The median of the finite `values`, together with that many more `zeros`."
     if values.size > most:
@@ -54,25 +44,16 @@ def _median(values: Array, zeros: int, most: int = 2_000_000) -> float:
     ]
     return float(np.mean(middle)) if count else np.nan
 
-# %% ../nbs/toolbox/inspection.ipynb #8450882c
-def _tally(values: Array, zeros: int = 0) -> _Tally:
-    "Counts of the `values`, together with that many more `zeros`."
-    tally = _Tally(finite=zeros, zero=zeros, median=_median(values, zeros))
-    if zeros:
-        tally.low = tally.high = 0
-    for block in _in_pieces(values):
-        if not (finite := np.isfinite(block)).all():
-            tally.missing += int(np.isnan(block).sum())
-            tally.infinite += int(np.isinf(block).sum())
-            block = block[finite]
-        if block.size:
-            tally.finite += block.size
-            tally.negative += int(np.count_nonzero(block < 0))
-            tally.zero += int(np.count_nonzero(block == 0))
-            tally.whole = tally.whole and bool((block == np.rint(block)).all())
-            tally.low = float(np.fmin(tally.low, block.min()))
-            tally.high = float(np.fmax(tally.high, block.max()))
-    return tally
+
+def _tally_and_median(study: xr.DataArray) -> tuple[Tally, float]:
+    values = stored_values(study)
+    stored = tally_values(values) if (disk := disk_matrix(study)) is None else disk.census.tally
+    count = stored.missing + stored.infinite + stored.finite
+    zeros = study.size - count
+    left_out = [Tally(finite=zeros, zero=zeros, low=0, high=0)] * bool(zeros)
+    return Tally.of_parts([stored, *left_out]), _median(
+        values, round(zeros * (values.size or 1) / (count or 1))
+    )
 
 # %% ../nbs/toolbox/inspection.ipynb #8a5aa9fc
 _ADVICE = {
@@ -85,18 +66,18 @@ _ADVICE = {
 }
 
 
-def _guess_scale(tally: _Tally) -> str:
+def _guess_scale(tally: Tally, median: float) -> str:
     if not tally.finite:
         return "empty"
     low = tally.low
     high = tally.high
-    if low >= 0 and tally.whole:
+    if low >= 0 and not tally.fractional:
         return "counts"
     if max(high, -low) > 40:
         return "linear" if low >= 0 else "linear with negatives"
     if low < 0:
         return "centred logs" if 0.3 < tally.negative / tally.finite < 0.7 else "logs"
-    are_ratios = low > 0 and abs(np.log2(tally.median)) < 0.5
+    are_ratios = low > 0 and abs(np.log2(median)) < 0.5
     return "logs" if high > 1 and not are_ratios else "linear"
 
 # %% ../nbs/toolbox/inspection.ipynb #908464f5
@@ -252,8 +233,7 @@ def _names(labels: Array) -> list[str]:
 
 
 def _describe(study: xr.DataArray, independent: bool) -> StudyDescription:
-    matrix = sparse_matrix(study)
-    tally = _tally(study.values) if matrix is None else _tally(matrix.data, study.size - matrix.nnz)
+    tally, median = _tally_and_median(study)
     samples = _names(study["sample"].values)
     times = []
     replicates = []
@@ -278,11 +258,11 @@ def _describe(study: xr.DataArray, independent: bool) -> StudyDescription:
         n_zero=tally.zero,
         n_infinite=tally.infinite,
         low=tally.low,
-        median=tally.median,
+        median=median,
         high=tally.high,
         labels={name: _summarize(label, visits) for name, label in study_labels(study).items()},
         annotations=[str(name) for name in labels_along(study, "gene") if name not in ("gene", "column")],
-        scale=_guess_scale(tally),
+        scale=_guess_scale(tally, median),
         independent=independent,
         replicates=replicates,
         n_subjects=len(pd.unique(study["subject"].values))
@@ -313,7 +293,7 @@ def describe_study(X: StudyLike | Sparse) -> StudyDescription:
     """
     study = as_dataarray(X)
     placed = "time" in study.coords or "subject" in study.coords
-    independent = study.ndim == 2 and (placed or sparse_matrix(study) is not None)
+    independent = study.ndim == 2 and (placed or is_sparse(study))
     if not independent:
         study = as_labelled(study) if study.dtype.kind not in "iuf" or not study.size else study
         study = in_time_order(study if study.ndim == 3 else study.expand_dims("time", axis=2))

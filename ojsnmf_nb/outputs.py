@@ -7,7 +7,7 @@ __all__ = ['write_results']
 
 # %% ../nbs/toolbox/outputs.ipynb #39dbee49
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -16,11 +16,13 @@ import xarray as xr
 
 from ._util.arrays import Array
 from ._util.files import Writer, check_folder, filling, user_path, write_csv
+from ._util.parallel import running_with, stream_map
 from .analysis import Analysis
 from .analysis._findings import lone_samples, members
 from .analysis._report import report_files
 from .genes import over_time, rank_genes
 from .inspection import study_labels
+from .study._on_disk import row_ranges
 from .study._study import Study
 
 # %% ../nbs/toolbox/outputs.ipynb #d20a8635
@@ -54,13 +56,19 @@ def activity_table(H: xr.DataArray, independent: bool = False, labelled: bool = 
     labels = [*["subject"] * ("subject" in H.coords), *study_labels(H)] if labelled else []
     return _long_table(H, "sample", "activity", labels, all_rows=not independent)
 
+
+def activity_parts(H: xr.DataArray, independent: bool, labelled: bool = False) -> Iterator[pd.DataFrame]:
+    "The `activity_table`, a few samples at a time. For a million cells the whole would not fit in memory."
+    ranges = row_ranges(H.sizes["sample"], H.size, most=2**19)
+    return stream_map(lambda at: activity_table(H.isel(sample=at), independent, labelled), ranges, "writing")
+
 # %% ../nbs/toolbox/outputs.ipynb #eb4f2299
 def wide_activity_table(study: Study, H: xr.DataArray) -> pd.DataFrame:
     "For each observation of `study`: its sample, its time, its labels, and its activities in `H`."
     names = ["sample", "time", *["subject"] * ("subject" in study.labels.coords), *study_labels(study.labels)]
     activities = {f"metagene{a}": values for a, values in enumerate(study.off_grid(H))}
     labels = {name + "_" * (name in activities): study.label(name) for name in names}
-    return pd.DataFrame(labels | activities)
+    return pd.DataFrame(labels | activities, copy=False)
 
 # %% ../nbs/toolbox/outputs.ipynb #21e7cba4
 def gene_table(analysis: Analysis) -> pd.DataFrame:
@@ -75,7 +83,9 @@ def gene_table(analysis: Analysis) -> pd.DataFrame:
 
 def summary_table(analysis: Analysis, genes: pd.DataFrame) -> pd.DataFrame:
     "For each metagene: its `share`, its top `genes`, its best gene set and its stability."
-    amounts = (analysis.model.W_.sum("gene") * analysis.model.H_.sum("sample")).sum("time").to_series()
+    study, W = analysis.data, analysis.model.W_
+    by_time = pd.DataFrame(study.off_grid(analysis.model.H_).T, copy=False).groupby(study.times).sum()
+    amounts = (by_time * W.sum("gene").values[by_time.index]).sum()
 
     def joined(column: str, direction: str = "up") -> "pd.Series[str]":
         return (
@@ -155,12 +165,11 @@ def _enrichment_table(analysis: Analysis) -> pd.DataFrame | None:
 
 # %% ../nbs/toolbox/outputs.ipynb #a48ea0aa
 def result_tables(analysis: Analysis) -> dict[str, pd.DataFrame]:
-    "Every table of `analysis`, by the name of its file."
+    "The tables of `analysis` by the names of their files, apart from the long one of activities."
     genes = gene_table(analysis)
     tables = {
         "summary": summary_table(analysis, genes),
         "metagenes": metagene_table(analysis.model.W_),
-        "activities": activity_table(analysis.model.H_, analysis.described.independent),
         "activities_wide": wide_activity_table(analysis.data, analysis.model.H_),
         "genes": genes,
         "gene_changes": _change_table(analysis),
@@ -232,13 +241,15 @@ def write_results(
     True
     """
     tables = result_tables(analysis)
-    names = [*(f"{name}.csv" for name in tables), "model.nc"]
+    names = [*(f"{name}.csv" for name in tables), "activities.csv", "model.nc"]
     check_folder(user_path(folder), [*names, *(extra or {}), "report.html"], overwrite, kind)
     failure = None
-    with filling(folder, overwrite, kind) as scratch:
+    model = analysis.model
+    with filling(folder, overwrite, kind) as scratch, running_with(model.n_jobs, model.progress):
         for name, table in tables.items():
             write_csv(table, scratch / f"{name}.csv")
-        analysis.model.save(scratch / "model.nc")
+        write_csv(activity_parts(model.H_, analysis.described.independent), scratch / "activities.csv")
+        model.save(scratch / "model.nc")
         failed = {name: try_to_write(scratch / name, write) for name, write in (extra or {}).items()}
         names += [name for name, note in failed.items() if not note]
         notes = [*notes, *filter(None, failed.values())]

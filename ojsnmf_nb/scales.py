@@ -8,6 +8,7 @@ __all__ = ['change_scale']
 # %% ../nbs/toolbox/scales.ipynb #a0fc6087
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import overload
 
 import numpy as np
@@ -25,6 +26,8 @@ from ojsnmf_nb.study._shapes import (
     StudyLike,
     as_dataarray,
     as_labelled,
+    disk_matrix,
+    is_sparse,
     labels_along,
     shaped_like,
     sparse_matrix,
@@ -66,17 +69,25 @@ _COMPRESSIONS: dict[str, Callable[[Array], Array]] = {"log1p": np.log1p, "sqrt":
 SCALES = ("none", *_LOG_BASES, "split", "floor", *_COMPRESSIONS)
 
 # %% ../nbs/toolbox/scales.ipynb #cc200dd9
-def _change_stored(study: xr.DataArray, matrix: SparseMatrix, how: str) -> xr.DataArray:
-    if how == "none":
-        return study
+def _change_matrix(how: str, matrix: SparseMatrix) -> SparseMatrix:
     if how == "split":
-        study, matrix = _twice(study), sparse.hstack([matrix, -matrix], "csr")
-    elif how in _COMPRESSIONS:
-        matrix = sparse_matrix(as_study(matrix).array)  # refuses negative values
+        matrix = sparse.hstack([matrix, -matrix], "csr")
     changed = matrix.astype(np.result_type(matrix.dtype, np.float32))
     changed.data = _COMPRESSIONS[how](changed.data) if how in _COMPRESSIONS else np.maximum(changed.data, 0)
     changed.eliminate_zeros()
-    return study.copy(deep=False, data=SparseValues(changed))
+    return changed
+
+
+def _change_stored(study: xr.DataArray, how: str) -> xr.DataArray:
+    if how == "none":
+        return study
+    if how in _COMPRESSIONS:
+        study = as_study(study).array  # refuses negative values
+    labels = _twice(study) if how == "split" else study
+    if (disk := disk_matrix(study)) is None:
+        return labels.copy(deep=False, data=SparseValues(_change_matrix(how, sparse_matrix(study))))
+    changed = disk.mapped(partial(_change_matrix, how), labels.sizes["gene"])
+    return labels.copy(deep=False, data=SparseValues(changed))
 
 
 def _change_dense(study: xr.DataArray, how: str, floor: float) -> xr.DataArray:
@@ -126,10 +137,9 @@ def change_scale(X: StudyLike, how: str, floor: float = 0.0) -> Shaped:
             f"A floor of {floor:g} has no effect with {how!r}. Choose 'floor', or give no floor."
         )
     study = as_dataarray(X)
-    matrix = sparse_matrix(study)
-    if matrix is not None and how not in _LOG_BASES and not floor and not isinstance(X, pd.DataFrame):
-        changed = _change_stored(study, matrix, how)
-    elif study.ndim == 2 and (matrix is not None or times_along_samples(study)):  # needs no grid of times
+    if is_sparse(study) and how not in _LOG_BASES and not floor and not isinstance(X, pd.DataFrame):
+        changed = _change_stored(study, how)
+    elif study.ndim == 2 and (is_sparse(study) or times_along_samples(study)):  # needs no grid of times
         changed = _change_dense(as_labelled(study.drop_vars("time", errors="ignore")), how, floor)
         changed = changed.squeeze("time").assign_coords(labels_along(study, "sample"))
     else:

@@ -11,7 +11,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from ojsnmf_nb.estimators import HONMF
 from ojsnmf_nb.estimators._honmf import OrthogonalTucker
-from ojsnmf_nb.estimators._projection import project_rows
+from ojsnmf_nb.solver._projection import project_rows
 from ojsnmf_nb.solver._tucker import _descend_core, fit_tucker
 from ojsnmf_nb.theory.tensors import expand, planted_classes, to_tensor
 from ojsnmf_nb.theory.tucker import (

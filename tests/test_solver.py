@@ -9,11 +9,11 @@ from scipy.special import kl_div
 
 from ojsnmf_nb import KLNMF
 from ojsnmf_nb.datasets import drifting_counts, toy_study
-from ojsnmf_nb.estimators._projection import kl_activities
 from ojsnmf_nb.solver._compiled.layout import from_blocks, to_blocks, totals_of
 from ojsnmf_nb.solver._compiled.stepper import FastStepper, Problem, ReferenceStepper, solve
 from ojsnmf_nb.solver._iteration import break_symmetry, descend
 from ojsnmf_nb.solver._joint_initialization import joint_init
+from ojsnmf_nb.solver._projection import kl_activities
 from ojsnmf_nb.solver._setup import unit_free_penalties
 from ojsnmf_nb.theory.model import Penalties, gradient, objective
 

@@ -35,7 +35,7 @@ TOOLBOX = {
 APPENDICES = {
     "Appendix: Implementation": """
         joint_initialization layout sweeps stepper activities estimators tucker_solver honmf classify probe
-        tuning
+        tuning on_disk streaming own_times
     """,
     "Appendix: Classifiers without NMF": "dynamics hmm",
     "Appendix: Full replications": """

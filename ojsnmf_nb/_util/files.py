@@ -18,6 +18,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -214,10 +215,12 @@ def _csv_fields(column: "pd.Series[float]") -> list[str]:
     return fields
 
 
-def write_csv(table: pd.DataFrame, path: str | Path) -> None:
-    "Write the columns of `table` as UTF-8 text in which no name can be taken for a formula."
+def write_csv(table: pd.DataFrame | Iterable[pd.DataFrame], path: str | Path) -> None:
+    "Write `table`, or its parts in turn, as UTF-8 text in which no name can be taken for a formula."
+    parts = iter([table] if isinstance(table, pd.DataFrame) else table)
     with open(path, "w", encoding="utf-8", newline="") as stream:
-        stream.write(",".join(map(_csv_field, table.columns)) + "\r\n")
-        for first in range(0, len(table), 200_000):
-            columns = [_csv_fields(column) for _, column in table[first : first + 200_000].items()]
-            stream.write("\r\n".join(map(",".join, zip(*columns))) + "\r\n")
+        stream.write(",".join(map(_csv_field, (first := next(parts)).columns)) + "\r\n")
+        for part in chain([first], parts):
+            for start in range(0, len(part), step := 500_000 // max(part.shape[1], 1) + 1):
+                columns = [_csv_fields(column) for _, column in part[start : start + step].items()]
+                stream.write("\r\n".join(map(",".join, zip(*columns))) + "\r\n")

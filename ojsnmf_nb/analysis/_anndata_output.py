@@ -9,6 +9,8 @@ __all__ = ['fit_of_observations', 'annotate', 'check_room', 'write_annotated', '
 import shutil
 import warnings
 from collections.abc import Iterable, Mapping
+from functools import reduce
+from operator import ior
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +24,8 @@ from ..estimators._base import KLFactorization
 from ..genes import gene_lists, over_time
 from ..readers._matrices import open_anndata, read_frame
 from ..scales import SPLIT_SUFFIXES
+from ..study._on_disk import row_ranges
+from ..study._own_times import measured_visits
 from ..study._study import Study
 
 if TYPE_CHECKING:
@@ -31,21 +35,21 @@ if TYPE_CHECKING:
 def _by_name(values: Array, names: dict[str, int], wanted: Iterable[object]) -> Array:
     "The rows of `values` for the names in `wanted`."
     places = [names.get(as_name(name), -1) for name in wanted]
-    return np.concatenate([values, np.full((1, *values.shape[1:]), np.nan)])[places]
+    found = np.asarray(values, float)[places] if len(values) else np.empty((len(places), *values.shape[1:]))
+    found[np.less(places, 0)] = np.nan
+    return found
 
 
 def _row_activities(H: xr.DataArray, rows: list[object]) -> Array:
     H = over_time(H, "sample", "metagene")
     if not H.size:
         return np.zeros((len(rows), 0))
-    measured = H.notnull().any("metagene")
-    names = (
-        H["column" if "column" in H.coords else "sample"].broadcast_like(measured).transpose(*measured.dims)
-    )
-    visits = list(enumerate(map(str, names.values[measured.values])))
-    places = {part: k for k, name in visits for part in name.split("; ")} | {name: k for k, name in visits}
-    activities = _by_name(H.values[measured.values], places, rows)
-    if np.isnan(activities).all() or ("column" not in H.coords and measured.sum("time").max() > 1):
+    time, sample = np.nonzero(reduce(ior, (measured_visits(H.isel(metagene=[a])) for a in range(H.shape[1]))))
+    names = H["column" if "column" in H.coords else "sample"].variable
+    visits = list(map(str, names.set_dims({"time": len(H), "sample": H.shape[2]}).values[time, sample]))
+    merged = {part: k for k, name in enumerate(visits) if "; " in name for part in name.split("; ")}
+    activities = _by_name(H.data[time, :, sample], merged | {name: k for k, name in enumerate(visits)}, rows)
+    if np.isnan(activities).all() or ("column" not in H.coords and np.bincount(sample).max() > 1):
         raise ValueError(
             f"The model knows none of the rows {name_some(rows)}. Fit it to read_expression(adata), "
             "which keeps their names."
@@ -55,7 +59,8 @@ def _row_activities(H: xr.DataArray, rows: list[object]) -> Array:
 # %% ../../nbs/toolbox/analysis/anndata_output.ipynb #7e348b35
 def fit_of_observations(model: KLFactorization, study: Study, H: xr.DataArray) -> xr.DataArray:
     "The 'deviance' of each observation at its activities `H`, and the share 'explained', laid out like `H`."
-    means = over_time(model.H_, "metagene", "sample").mean(["time", "sample"]).values
+    trained = over_time(model.H_, "metagene", "sample")
+    means = np.array([np.nanmean(trained[:, a].values) for a in range(trained.shape[1])])
     average = H.copy(deep=False, data=np.broadcast_to(means[:, None], H.shape))
     own, null = (study.off_grid(model.deviances(study, activities)) for activities in (H, average))
     measures = np.array([own, 1 - own / np.where(null > 0, null, np.nan)])
@@ -94,7 +99,7 @@ def _results(
     activities = _row_activities(H, list(rows))
     programs = [f"{key}_{a}" for a in W["metagene"].values]
     results: dict[tuple[str, str], Any] = {("obsm", f"X_{key}"): activities}
-    results |= {("obs", name): column.copy() for name, column in zip(programs, activities.T)}
+    results |= {("obs", name): column for name, column in zip(programs, activities.T)}
     places = {str(name): i for i, name in enumerate(W["gene"].values)}
     ids = var.index if gene is None else var[gene]
     genes = [as_name(name) or as_name(own_name) for name, own_name in zip(ids, var.index)]
@@ -162,7 +167,7 @@ def annotate(
         raise ValueError(f"The AnnData already holds results under {key!r}. Give another key.")
     adata = adata.copy()
     for (part, name), value in _results(model, model.H_, adata.obs_names, adata.var, key, gene, {}).items():
-        getattr(adata, part)[name] = value
+        getattr(adata, part)[name] = value.copy() if part == "obs" else value
     return adata
 
 # %% ../../nbs/toolbox/analysis/anndata_output.ipynb #4ceb55a4
@@ -172,6 +177,23 @@ def _ids_in(study: xr.DataArray, own_names: Iterable[object]) -> list[str]:
     names = study["var_name"].values if "var_name" in study.coords else ids
     by_name = {part: gene for gene, name in zip(ids, names) for part in name.split("; ")}
     return [by_name.get(as_name(name), "") for name in own_names]
+
+
+def _copy_group(group: Any, copy: Any) -> None:
+    "Copy a `group` of a zarr store into an HDF5 group, its matrices a piece at a time."
+    from anndata.io import read_elem, write_elem
+
+    copy.attrs.update(group.attrs)
+    for name in group:
+        part = group[name]
+        if hasattr(part, "shape") and part.ndim and part.dtype.kind in "biuf":
+            copy.create_dataset(name, part.shape, part.dtype).attrs.update(part.attrs)
+            for rows in row_ranges(part.shape[0], part.size):
+                copy[name][rows] = part[rows]
+        elif part.attrs.get("encoding-type") in ("dict", "raw", "csr_matrix", "csc_matrix"):
+            _copy_group(part, copy.create_group(name))
+        elif (element := read_elem(part)) is not None:
+            write_elem(copy, name, element)
 
 
 def check_room(source: Path, folder: Path) -> None:
@@ -194,11 +216,14 @@ def write_annotated(
     `read` is the file as it was read, and `study` the same as the model was given it.
     """
     import h5py
-    from anndata.io import read_h5ad, read_zarr, write_elem
+    from anndata.io import read_h5ad, write_elem
 
     with open_anndata(source) as store:
-        if source.is_dir() or hasattr(store["obs"], "shape"):
-            (read_zarr(source) if source.is_dir() else read_h5ad(store.filename)).write_h5ad(path)
+        if source.is_dir():
+            with h5py.File(path, "w") as copy:
+                _copy_group(store, copy)
+        elif hasattr(store["obs"], "shape"):
+            read_h5ad(store.filename).write_h5ad(path)
         else:
             shutil.copyfile(store.filename, path)
     with h5py.File(path, "r+") as store, warnings.catch_warnings(action="ignore"):

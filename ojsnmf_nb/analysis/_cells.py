@@ -30,7 +30,7 @@ from ..genes import shown_names
 from ..plots import short_names
 from ..programs._score import typical_levels
 from ..study._labels import are_cells, names_cell_types
-from ..study._study import Study, split_missing
+from ..study._study import RowBlock, Study, split_missing
 
 # %% ../../nbs/28_single_cells.ipynb #6b6fe4f1
 ON = 0.5
@@ -69,12 +69,18 @@ GENE_FAMILIES = {
 }
 
 
+def _reads_of(members: Array, cells: slice, block: RowBlock) -> Array:
+    return np.asarray(split_missing(block)[0] @ members)
+
+
 def quality_measures(study: Study) -> pd.DataFrame:
     "For each cell: the log of its depth, and the share of each gene family that the study has."
     names = pd.Series(shown_names(study.labels)).astype(str).str.upper()
     members = pd.DataFrame({family: names.str.match(pattern) for family, pattern in GENE_FAMILIES.items()})
     members = members.loc[:, members.any()]
-    reads = np.concatenate([split_missing(block)[0] @ members.to_numpy(float) for block in study.blocks()])
+    reads = np.zeros((study.shape[0], 0))
+    if members.size:
+        reads = np.concatenate([*study.map_blocks(partial(_reads_of, members.to_numpy(float)), "quality")])
     depths = np.where(study.observation_totals > 0, study.observation_totals, np.nan)
     return pd.DataFrame(np.c_[np.log(depths), reads / depths[:, None]], columns=[DEPTH, *members])
 

@@ -21,6 +21,7 @@ from ..association._inference import MAX_FDR
 from ..association._sentences import listed
 from ..association._table import NOT_TESTED, read_activities
 from ..study._labels import Label, are_cells, names_cell_types
+from ..study._own_times import peak_activities
 
 # %% ../../nbs/toolbox/analysis/findings.ipynb #5958df9a
 Row = Mapping[Hashable, Any]
@@ -89,7 +90,7 @@ def _alone(values: Array) -> bool:
 
 def lone_samples(H: xr.DataArray) -> dict[int, str]:
     "For each metagene that is active in a single one of four or more samples, that sample's name."
-    peaks = np.fmax.reduce(H.values, axis=0)
+    peaks = peak_activities(H)
     return {a: str(H["sample"].values[np.nanargmax(peak)]) for a, peak in enumerate(peaks) if _alone(peak)}
 
 

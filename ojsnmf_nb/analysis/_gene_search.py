@@ -7,6 +7,8 @@ __all__ = ['MAX_SHOWN', 'search_data']
 
 # %% ../../nbs/toolbox/analysis/gene_search.ipynb #e00cc669
 import base64
+from functools import partial, reduce
+from operator import iadd
 
 import numpy as np
 import pandas as pd
@@ -18,7 +20,8 @@ from ._analysis import Analysis
 from ..plots import group_colors, sample_groups, short_names
 from ..study._design import numeric_times
 from ..study._labels import observations
-from ..study._study import Study, split_missing
+from ..study._own_times import measured_visits
+from ..study._study import RowBlock, Study, split_missing
 
 # %% ../../nbs/toolbox/analysis/gene_search.ipynb #ceb169bc
 MAX_SHOWN = 3_000_000
@@ -33,17 +36,20 @@ def _pools(design: pd.DataFrame, n_genes: int) -> tuple[Array, pd.DataFrame]:
     return design.groupby(list(design), sort=False).ngroup().to_numpy(), design.drop_duplicates()
 
 
+def _pool_sums(members: sparse.csc_array, sizes: Array, rows: slice, block: RowBlock) -> Array:
+    "`(2, pool, gene)`: the block's sums of the values, and of the size factors where a value is missing."
+    values, missing = split_missing(block)
+    sums = np.zeros((2, members.shape[0], block.shape[1]))
+    sums[0] = _as_array(members[:, rows].tocsr() @ values)
+    if missing.sum():
+        sums[1] = _as_array(members[:, rows].multiply(sizes[rows]) @ missing)
+    return sums
+
+
 def _pooled_values(study: Study, chosen: Array, pools: Array, sizes: Array) -> Array:
     "`(gene, pool)`: the sum over the `chosen` observations in each pool, over the sum of their size factors."
     members = sparse.csc_array((np.ones(len(pools)), (pools, chosen)), (pools.max() + 1, len(sizes)))
-    sums, absent = np.zeros((2, members.shape[0], study.shape[1]))
-    first = 0
-    for block in study.blocks():
-        rows = slice(first, first := first + block.shape[0])
-        values, missing = split_missing(block)
-        sums += _as_array(members[:, rows] @ values)
-        if missing.sum():
-            absent += _as_array(members[:, rows].multiply(sizes[rows]) @ missing)
+    sums, absent = reduce(iadd, study.map_blocks(partial(_pool_sums, members, sizes), "the gene search"))
     whole = (members @ sizes)[:, None]
     return np.where(whole - absent > 1e-9 * whole, ratio(sums, whole - absent), np.nan).T
 
@@ -83,7 +89,7 @@ def search_data(analysis: Analysis, genes: pd.DataFrame, labels: list[str]) -> d
     study = data.labels
     model = analysis.model
     measured = data.on_grid(np.arange(len(data.times)), "visit").values
-    seen = observations(study, ~np.isnan(measured) & ~np.isnan(analysis.activities.values).any(axis=1))
+    seen = observations(study, ~np.isnan(measured) & measured_visits(analysis.activities))
     groups = {name: sample_groups(seen, name) for name in labels[:12]}
     design = pd.DataFrame(np.column_stack([seen.time, *(codes for codes, _ in groups.values())]))
     pools, columns = _pools(design, study.sizes["gene"])

@@ -111,9 +111,9 @@ def weak_libraries(study: Study, weights: Array) -> tuple[Array, list[str]]:
 
 def without_observations(H: xr.DataArray, study: Study, left_out: Array) -> xr.DataArray:
     "The `(time, metagene, sample)` activities `H`, with NaN at the observations that are `left_out`."
-    values = H.values.copy()
-    values[study.times[left_out], :, study.samples[left_out]] = np.nan
-    return H.copy(data=values)
+    if not left_out.any():
+        return H
+    return H.copy(deep=False, data=study.on_grid(np.where(left_out, np.nan, study.off_grid(H)), "").data)
 
 # %% ../../nbs/toolbox/analysis/notes.ipynb #ef5cf8eb
 def depth_notes(study: Study) -> list[str]:

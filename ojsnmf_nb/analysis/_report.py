@@ -58,6 +58,7 @@ from ojsnmf_nb.plots import (
 )
 from ..study._design import numeric_times
 from ..study._labels import observations
+from ..study._own_times import measured_visits
 from ..study._study import Study
 from ..theory.measures import deviance_explained
 
@@ -147,7 +148,7 @@ def _program_figures(analysis: Analysis, sections: dict[int, Row], types: str | 
     by = max(labels, key=labels.count, default=None)
     title = "Mean activity of all programs" + f", by {by}" * bool(by)
     figures = {"overview": svg(partial(plot_programs, named, by), title, size=(5.2, 0.6 + 0.2 * len(names)))}
-    seen = observations(H, H.notnull().all("metagene").values)
+    seen = observations(H, measured_visits(H))
     for k in range(max(len(section["views"]) for section in sections.values())):
         for a, section in sections.items():
             if k and analysis.data.is_sparse and sum(map(len, figures.values())) > MAX_FIGURE_BYTES:

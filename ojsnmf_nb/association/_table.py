@@ -57,6 +57,7 @@ from ojsnmf_nb.study._labels import (
     read_labels,
     reference_levels,
 )
+from ..study._own_times import OwnTimes, measured_visits
 
 # %% ../../nbs/toolbox/association/table.ipynb #b4b7cf66
 Names = str | Sequence[str]
@@ -84,13 +85,14 @@ def read_activities(H: xr.DataArray, covariates: Names = (), reference: Names = 
     "`H` with a row for each observation. Its `time` is a dimension, a coordinate along `sample`, or absent."
     if isinstance(H, xr.DataArray) and times_along_samples(H):
         place, times = sample_times(H)
-        own_time = xr.DataArray(place == np.c_[: len(times)], dims=("time", "sample"))
-        H = H.drop_vars("time").where(own_time).assign_coords(time=times).assign_attrs(H.attrs)
+        H = H.drop_vars("time").transpose("metagene", "sample")
+        grid = OwnTimes(H.values.astype(float), place, len(times))
+        H = xr.DataArray(grid, {**H.coords, "time": times}, ("time", *H.dims), attrs=H.attrs)
     H = in_time_order(over_time(H, "metagene", "sample"))
-    if np.isinf(H.values).any():
+    seen = observations(H, measured_visits(H))
+    values = np.asarray(H.data[seen.time, :, seen.sample], float)
+    if np.isinf(values).any():
         raise ValueError("Some activities are infinite. Use NaN for a sample that was not measured.")
-    seen = observations(H, ~np.isnan(H.values).any(axis=1))
-    values = H.values[seen.time, :, seen.sample].astype(float)
     heading = H.attrs.get("subject_heading")
     adjusted = tuple("subject" if name == heading else name for name in _name_tuple(covariates))
     labels = read_labels(seen, adjusted)

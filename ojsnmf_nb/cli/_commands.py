@@ -39,7 +39,7 @@ from ..estimators._base import KLFactorization
 from ..gene_sets import read_gmt
 from ..genes import rank_genes
 from ..inspection import shape_in_words
-from ..outputs import activity_table, result_names, try_to_write, wide_activity_table, write_results
+from ..outputs import activity_parts, result_names, try_to_write, wide_activity_table, write_results
 from ..readers import read_expression
 from ..readers._matrices import is_anndata_file
 from ..readers._rows import TextLines, unquoted
@@ -250,7 +250,7 @@ def run_project(given: Given) -> None:
             model, study, given["label"], ",".join(given["adjust"] or []), **_asked(given)
         )
         tables = (
-            activity_table(H, not study.has_time_axis, labelled=True),
+            activity_parts(H, not study.has_time_axis, labelled=True),
             wide_activity_table(study, H),
             tests,
         )

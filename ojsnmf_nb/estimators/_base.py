@@ -27,9 +27,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._util.arrays import Array, Seed, Sparse, as_stack, ratio
 from .._util.checks import check_count, check_weights
-from .._util.parallel import parallel_map, progress_bar, spawn_seeds
+from .._util.parallel import parallel_map, progress_bar, running_with, spawn_seeds
 from ._model_files import write_model
-from ._projection import Projection, project, sample_losses
 from ojsnmf_nb.solver._held_out import (
     candidate_ranks,
     held_out_losses,
@@ -37,6 +36,7 @@ from ojsnmf_nb.solver._held_out import (
     rank_table,
     study_for_refits,
 )
+from ..solver._projection import Projection, project, sample_losses
 from ..study._design import numeric_times, time_values
 from ojsnmf_nb.study._matching import (
     as_output,
@@ -46,6 +46,7 @@ from ojsnmf_nb.study._matching import (
     note_labels,
     on_known,
 )
+from ..study._own_times import OwnTimes, peak_activities
 from ..study._shapes import DIMS, StudyLike, labels_along
 from ..study._study import RowBlock, Study, as_study
 
@@ -291,7 +292,7 @@ class KLFactorization(Factorization):
         self, X: StudyLike | Sparse, y: object = None, W: ArrayLike | None = None, H: ArrayLike | None = None
     ) -> Self:
         "Find the metagenes of `X`. `y` is ignored; `W` and `H` are the initialization for `init='custom'`."
-        with all_or_nothing(self):
+        with all_or_nothing(self), running_with(self.n_jobs, self.progress):
             study = as_study(X, compact=True, grid=not get_tags(self).input_tags.sparse)
             note_labels(self, study.labels)
             self.input_ndim_ = input_ndim(X, study)
@@ -373,12 +374,12 @@ class KLFactorization(Factorization):
         H = _with_time(self.activities(X))
         if self.input_ndim_ == 3:
             values = on_known(self, H, "time").values
-        elif (H.notnull().any("metagene").sum("time") > 1).any():
+        elif not isinstance(H.data, OwnTimes) and (H.notnull().any("metagene").sum("time") > 1).any():
             raise ValueError(
                 "The model was fitted to one visit of each sample, and X has more. Use activities(X)."
             )
         else:
-            values = np.fmax.reduce(H.values, axis=0)
+            values = peak_activities(H)
         return as_output(self, values.reshape(-1, H.shape[-1]).T, X)
 
     def _stack(self) -> Array:

@@ -21,7 +21,7 @@ from .._util.arrays import Array, Seed
 from .._util.checks import check_choice
 from .._util.parallel import spawn_seeds
 from ._base import Factorization, Run, Tick, all_or_nothing
-from ._projection import RowProjection, project_rows
+from ..solver._projection import RowProjection, project_rows
 from ..solver._tucker import fit_tucker
 from ..study._matching import as_output, read_fit_input, read_new_input
 from ..study._shapes import DIMS, StudyLike, labels_along

@@ -19,11 +19,11 @@ from .._util.arrays import Array, Seed, Sparse
 from .._util.checks import check_choice, check_count, check_weights
 from .._util.parallel import spawn_seeds, thread_count
 from ._base import KLFactorization, Pair, Run, Tick, given_factors, labelled_factor
-from ._projection import PROJECTIONS, Projection
 from ..solver._compiled.layout import Totals, totals_of
 from ..solver._compiled.stepper import Problem, solve
 from ..solver._held_out import highest_rank
 from ..solver._joint_initialization import joint_init, marker_init
+from ..solver._projection import PROJECTIONS, Projection
 from ojsnmf_nb.solver._setup import (
     ORTHOGONALITY,
     SMOOTHNESS,
@@ -75,13 +75,13 @@ def _solver_input(
     model: KLFactorization, study: Study, W: ArrayLike | None, H: ArrayLike | None, lead: tuple[str, ...]
 ) -> tuple[SolverData, Pair | None, list[int]]:
     "The data that all runs share, the initialization if `model.init` fixes one, and a seed for each run."
-    check_units(study.stored)
+    matrix = sparse_matrix(study.array)
+    check_units(study.stored if matrix is None else matrix.data)
     m, n, T = study.labels.shape
     why = f" here (n_features={n} genes, n_samples={m}" + (f" at {T} times)" if T > 1 else ")")
     rank = check_count(model.n_components, "The rank (n_components, --rank)", highest_rank(study), why)
     check_choice(model.init, "init", get_args(Init))
     init = given_factors(model, study.labels, rank, W, H, lead)
-    matrix = sparse_matrix(study.array)
     X = study.cube().values.T if matrix is None else matrix.T.tocsr()
     if not (totals := totals_of(X)).visit_entries.any():
         raise ValueError("Every value is NaN, so there is nothing to fit.")

@@ -25,6 +25,7 @@ from sklearn.utils.validation import check_is_fitted
 import ojsnmf_nb
 from .._util.arrays import Array
 from .._util.files import user_path, write_atomically
+from ..study._own_times import OwnTimes
 from ..theory.model import Penalties
 
 if TYPE_CHECKING:
@@ -133,9 +134,16 @@ def _add_factor(file: "h5netcdf.File", name: str, factor: xr.DataArray) -> None:
         if dim in factor.coords:
             names = _plain_copy(factor[dim])
             file.create_variable(dim, (dim,), h5py.string_dtype() if names.dtype == object else None, names)
+    if not isinstance(factor.data, OwnTimes):
+        file.create_variable(name, factor.dims, data=factor.values)
+        return
     # Cells that each have one time leave most of a grid NaN, which compresses to almost nothing.
-    is_gappy = factor.dtype.kind == "f" and 2 * int(factor.count()) < factor.size
-    file.create_variable(name, factor.dims, data=factor.values, compression="gzip" if is_gappy else None)
+    chunks = (1, 1, min(factor.shape[2], 2**16))
+    grid = file.create_variable(
+        name, factor.dims, float, chunks=chunks, compression="gzip", compression_opts=1
+    )
+    for time in range(len(factor)):
+        grid[time] = factor.data[time]
 
 
 def _seal(content: bytes) -> bytes:
@@ -151,6 +159,7 @@ def write_model(model: BaseEstimator, path: str | Path) -> None:
     factors = {name: fitted.pop(name) for name in list(fitted) if isinstance(fitted[name], xr.DataArray)}
     labels = {name: _factor_labels(factor) for name, factor in factors.items()}
     description = {"settings": model.get_params(deep=False), "fitted": fitted, "factors": labels}
+    description["own times"] = [name for name, factor in factors.items() if isinstance(factor.data, OwnTimes)]
     with h5netcdf.File(buffer := io.BytesIO(), "w") as file:
         file.attrs["format_version"] = FORMAT_VERSION
         file.attrs["model"] = type(model).__name__
@@ -202,10 +211,22 @@ def _from_format_1(saved: SavedModel) -> SavedModel:
     return saved._replace(fitted=saved.fitted | added)
 
 
+def _values(variable: "h5netcdf.Variable", at_own_times: bool) -> Array | OwnTimes:
+    if not at_own_times:
+        return np.asarray(variable[...])
+    values = OwnTimes(np.full(variable.shape[1:], np.nan), np.zeros(variable.shape[2], int), len(variable))
+    for time in range(len(variable)):
+        own = ~np.isnan(layer := variable[time]).all(axis=0)
+        values.compact[:, own], values.times[own] = layer[:, own], time
+    return values
+
+
 def _unpack(file: "h5netcdf.File") -> SavedModel:
     description = from_plain(json.loads(file.attrs["description"]))
     factors = {
-        name: xr.DataArray(file[name.rstrip("_")][...], **labels)
+        name: xr.DataArray(
+            _values(file[name.rstrip("_")], name in description.get("own times", ())), **labels
+        )
         for name, labels in description["factors"].items()
     }
     return SavedModel(str(file.attrs["model"]), description["settings"], description["fitted"] | factors)

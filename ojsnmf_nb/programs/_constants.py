@@ -6,7 +6,7 @@
 __all__ = ['POWER', 'TREND_BINS', 'KNEE_FLOOR', 'TOTAL_PRECISION', 'TYPICAL_CORRELATION', 'OUTLIER_RATIO', 'OUTLIER_MARGIN',
            'OUTLIER_COMPANY', 'CLEAR_Z', 'ABSENT_SHARE', 'VARIABLE_GENES', 'MAX_OBSERVATIONS', 'EDGE_MARGIN',
            'PROGRAM_COST', 'MAX_SIGNAL', 'SPARSITY_SCALE', 'ORTHOGONALITY_SCALE', 'NORM_PENALTY', 'INITIAL_SHARE',
-           'TRIAL_ITERATIONS', 'RIDGE', 'LEAST_LOG_FOLD', 'COPY_TOLERANCE', 'OUTSIDE_SHARE']
+           'SPARE_PROGRAMS', 'TRIAL_ITERATIONS', 'RIDGE', 'LEAST_LOG_FOLD', 'COPY_TOLERANCE', 'OUTSIDE_SHARE']
 
 # %% ../../nbs/appendix/program_model.ipynb #72bd7660
 # Normalizing
@@ -23,7 +23,7 @@ ABSENT_SHARE = 0.1  # of its mean, below which a gene counts as absent
 
 # Counting
 VARIABLE_GENES = 3000  # enough for dozens of programs; more would add mostly noise and time
-MAX_OBSERVATIONS = 20_000  # for the principal components; a type of 0.5% still has 100 cells
+MAX_OBSERVATIONS = 20_000  # a larger study is fitted on a sample, in which a type of 0.5% has 100 cells
 EDGE_MARGIN = 0.03  # the largest singular value of noise scatters by about 1%
 PROGRAM_COST = 0.03  # of the squared edge of the noise: what the program of falling genes must gain
 
@@ -33,10 +33,11 @@ SPARSITY_SCALE = 1.2  # λ, in units of the edge of the noise
 ORTHOGONALITY_SCALE = 0.2  # γ, in units of its square
 NORM_PENALTY = 3  # times the sparsity term, so that shrinking a program does not pay
 INITIAL_SHARE = 0.02  # added to initial factors, because a multiplicative step cannot leave zero
+SPARE_PROGRAMS = 3  # tried beyond a given rank, so that its programs are not mixtures
 TRIAL_ITERATIONS = 20  # enough to tell two initializations apart
 
 # Scoring, and time
-RIDGE = 0.2  # shares coefficients out between programs whose activities are nearly dependent
+RIDGE = 0.3  # shares coefficients out between programs whose activities are nearly dependent
 LEAST_LOG_FOLD = 0.25  # a member changes by more than this in log2, which is 19%
 COPY_TOLERANCE = 0.2  # by how much a copy's correlation with its program may fall short of one
 OUTSIDE_SHARE = 0.25  # of its weight inside a program, below which a gene is outside it

@@ -25,6 +25,8 @@ from ojsnmf_nb.programs._fit import (
     with_baseline,
     with_constant,
 )
+from ._normalize import Normalized
+from ._score import moderated_variances
 from ._table import ExpressionTable
 from ..solver._compiled.stepper import Problem, solve
 from ..solver._held_out import one_standard_error_rule
@@ -50,7 +52,7 @@ def copy_strengths(H: Array, times: Array) -> Array:
 def without_copies(programs: Programs, times: Array, rank: int | None = None) -> Programs:
     "`programs` without their copies; or, if a `rank` is given, without the likeliest that exceed it."
     b, W, H = programs
-    while len(H) > (rank or 1):
+    while times.any() and len(H) > (rank or 1):
         strengths = copy_strengths(H, times).max(axis=1)
         if rank is None and strengths.max() < 1 - constants.COPY_TOLERANCE:
             break
@@ -80,9 +82,10 @@ def hidden_losses(data: Weighted, places: Places, programs: Programs, W: Array |
 
 # %% ../../nbs/toolbox/programs/drift.ipynb #e5140a5d
 class Timeline(NamedTuple):
-    "The position of each observation's time, and the times' `values` if they are numbers."
+    "The position of each observation's time, the number of times, and their `values` if they are numbers."
 
     positions: Array
+    n_times: int
     values: Array | None
 
 
@@ -99,8 +102,7 @@ def drifting_weights(
     data: Weighted, static: Programs, timeline: Timeline, smoothness: float, options: SolverOptions
 ) -> Array:
     "The `(time, gene, program)` weights, from the `static` fit, whose baseline and activities stay."
-    times = timeline.positions
-    T = times.max() + 1
+    times, T, _ = timeline
     column = pd.Series(times).groupby(times).cumcount().to_numpy()
     W, scaled = with_constant(data, static)
     X = np.full((T, len(W), column.max() + 1), np.nan)
@@ -130,30 +132,38 @@ def supported_smoothness(
     return SMOOTHNESS_GRID[one_standard_error_rule(np.array(losses), share=0)]
 
 # %% ../../nbs/toolbox/programs/drift.ipynb #4ddd4d0e
-def membership_changes(
-    table: ExpressionTable, H: Array, u: Array, times: Array, n_genes: int
-) -> pd.DataFrame:
-    "The genes of the compressed `table` that enter or leave a program, with the FDR among `n_genes`."
-    r, T = len(H), times.max() + 1
-    root = np.sqrt(u)
-    Y = table.centred(table.means(u)) * root
-    design = np.r_[np.ones((1, len(u))), H] * root
-    inverse = np.linalg.pinv(design)
-    steps = (H[:, None] * (times >= np.arange(1, T)[:, None])).reshape(-1, len(u)) * root
+def _weighted_fits(Y: Array, design: Array, own: Array, weights: Array) -> tuple[Array, Array, Array]:
+    "Each gene's coefficients on the `design` and its `own` step, the residuals, and the step's variance."
+    pairs = (design[:, None] * design).reshape(-1, design.shape[1])
+    gram = np.empty((len(Y), len(design) + 1, len(design) + 1))
+    gram[:, :-1, :-1] = (weights @ pairs.T).reshape(len(Y), len(design), -1)
+    gram[:, -1] = gram[:, :, -1] = np.c_[weights * own @ design.T, (weights * own**2).sum(axis=1)]
+    inverse = np.linalg.inv(gram + 1e-9 * (gram + 1e-30) * np.eye(gram.shape[1]))
+    B = np.matvec(inverse, np.c_[weights * Y @ design.T, (weights * Y * own).sum(axis=1)])
+    return B, Y - B[:, :-1] @ design - B[:, -1:] * own, np.abs(inverse[:, -1, -1])
+
+
+def membership_changes(normalized: Normalized, H: Array, times: Array, n_genes: int) -> pd.DataFrame:
+    "The genes of `normalized` that enter or leave a program, with the FDR among `n_genes`."
+    table, u, T = normalized.table, normalized.weights, times.max() + 1
+    means, root = table.means(u)[:, None], np.sqrt(u)
+    Y = table.centred(means[:, 0], np.ones(len(u))).astype(float)
+    design = np.r_[np.ones((1, len(u))), H]
+    inverse = root[:, None] * np.linalg.pinv(design * root)
+    steps = (H[:, None] * (times >= np.arange(1, T)[:, None])).reshape(-1, len(u))
     unexplained = steps - steps @ inverse @ design
-    lengths = (unexplained**2 + 1e-9 * steps**2).sum(axis=1)
-    gains = ratio((Y @ unexplained.T) ** 2, lengths)
-    best, genes = gains.argmax(axis=1), np.arange(len(Y))
+    products, lengths = Y * u @ unexplained.T, (unexplained**2 + 1e-9 * steps**2) @ u
+    best, genes = ratio(products**2, lengths).argmax(axis=1), np.arange(len(Y))
     program, time = np.divmod(best, T - 1)
 
-    step = ratio((Y * unexplained[best]).sum(axis=1), lengths[best])
-    static = Y @ inverse
-    before = (static - step[:, None] * (steps @ inverse)[best])[genes, 1 + program]
-    freedom = np.maximum(table.measured_by_gene(1.0 * (u > 0)) - r - 2, 1)
-    residuals = Y - static @ design - step[:, None] * unexplained[best]
-    pooled = (residuals**2).mean(axis=1)
-    local = ratio(((residuals * unexplained[best]) ** 2).sum(axis=1), lengths[best])  # where the step is seen
-    error = np.sqrt(ratio(np.maximum(pooled, local) * len(u) / freedom, lengths[best]))
+    half_step = ratio(products[genes, best], lengths[best])[:, None] * unexplained[best] / 2
+    level = np.maximum(means + Y @ inverse @ design + half_step, constants.ABSENT_SHARE * means)
+    weights = ratio(u * (table.missing.toarray() == 0), normalized.compression.variance(level))
+    B, residuals, spread = _weighted_fits(Y, design, steps[best], weights)
+    freedom = np.maximum(np.count_nonzero(weights, axis=1) - len(H) - 2, 1)
+    variances = np.maximum((weights * residuals**2).sum(axis=1), 1e-9 * means[:, 0]) / freedom
+    variances, freedom = moderated_variances(variances, freedom)
+    before, step, error = B[genes, 1 + program], B[:, -1], np.sqrt(variances * spread)
     p = np.minimum(2 * stats.t.sf(ratio(np.abs(step), error), freedom) * len(steps), 1)
     fdr = stats.false_discovery_control(np.r_[p, np.ones(max(n_genes - len(p), 0))])[: len(p)]
 

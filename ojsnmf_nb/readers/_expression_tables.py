@@ -13,6 +13,8 @@ import unicodedata
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,6 +23,7 @@ from scipy import sparse
 from .. import limits
 from .._util.arrays import Array
 from .._util.checks import as_names, name_some, option
+from ..study._on_disk import DiskMatrix
 from ..study._shapes import SparseMatrix, are_genes
 
 # %% ../../nbs/toolbox/readers/expression_tables.ipynb #3200d6ee
@@ -47,7 +50,7 @@ class FileTable:
     """
 
     file: str
-    values: Array | SparseMatrix
+    values: Array | SparseMatrix | DiskMatrix
     genes: pd.DataFrame
     columns: pd.DataFrame
     is_long: bool = False
@@ -105,8 +108,16 @@ def how_to_merge(keyword: str) -> str:
     return f"say how to merge them with {option(keyword)}: {', '.join(MERGES)}"
 
 
-def merge_values(values: Array | SparseMatrix, groups: Array, how: str) -> Array | SparseMatrix:
+def _merge_columns(groups: Array, how: str, block: sparse.csr_array) -> sparse.csr_array:
+    return sparse.csr_array(merge_values(block.T, groups, how).T)
+
+
+def merge_values(values: Array | SparseMatrix | DiskMatrix, groups: Array, how: str) -> Any:
     "One row of `values` for each of the sorted `groups`."
+    if isinstance(values, DiskMatrix):
+        if values.transposed:  # its rows are genes, which each block can merge by itself
+            return values.mapped(partial(_merge_columns, groups, how), len(np.unique(groups)))
+        values = values.load()
     if not isinstance(values, np.ndarray):
         if how in ("sum", "mean") and not np.isnan(values.data).any():
             _, row, sizes = np.unique(groups, return_inverse=True, return_counts=True)

@@ -8,7 +8,6 @@ __all__ = ['Columns', 'Projection', 'PROJECTIONS', 'RowProjection', 'kl_activiti
 
 # %% ../../nbs/appendix/activities.ipynb #700b31b8
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import Literal, get_args
 
@@ -18,9 +17,9 @@ from scipy.optimize import nnls
 
 from .._util.arrays import Array, Sparse
 from .._util.checks import check_choice
-from .._util.parallel import thread_count
-from ..solver._compiled.compiling import compiled, compiled_or
-from ..solver._compiled.kernels import add_inner_products
+from .._util.parallel import thread_map
+from ._compiled.compiling import compiled, compiled_or
+from ._compiled.kernels import add_inner_products
 from ..theory.nmf import TINY
 from ..theory.tucker import Loss, gls_coefficients
 
@@ -202,9 +201,7 @@ def kl_activities(
 
     count = max(min(X.size // 10_000, 64), X.size // 250_000, 1)  # a sparse table's size is what it stores
     pieces = list(pairwise(np.unique(np.arange(count + 1) * len(H) // count)))
-    threads = min(thread_count(n_jobs), len(pieces))
-    with ThreadPoolExecutor(max(threads, 1)) as pool:
-        list((pool.map if threads > 1 else map)(solve, pieces))
+    list(thread_map(solve, pieces, n_jobs))
     return np.ascontiguousarray(H.T)
 
 # %% ../../nbs/appendix/activities.ipynb #4361cfdd
