@@ -41,7 +41,7 @@ def _by_name(values: Array, names: dict[str, int], wanted: Iterable[object]) -> 
 
 
 def _row_activities(H: xr.DataArray, rows: list[object]) -> Array:
-    H = over_time(H, "sample", "metagene")
+    H = over_time(H, "metagene", "sample")
     if not H.size:
         return np.zeros((len(rows), 0))
     time, sample = np.nonzero(reduce(ior, (measured_visits(H.isel(metagene=[a])) for a in range(H.shape[1]))))

@@ -20,6 +20,7 @@ from .._util.checks import check_choice
 from .._util.parallel import thread_map
 from ._compiled.compiling import compiled, compiled_or
 from ._compiled.kernels import add_inner_products
+from ..study._on_disk import row_ranges
 from ..theory.nmf import TINY
 from ..theory.tucker import Loss, gls_coefficients
 
@@ -219,14 +220,30 @@ def _samples(X: Array | Sparse) -> Iterator[tuple[Array, Array, Array]]:
         yield genes[nonzero], values[nonzero].astype(float), genes[np.isnan(values)]
 
 # %% ../../nbs/appendix/activities.ipynb #ed141dc8
+@compiled
+def _piece_losses(piece: Columns, W: Array, sums: Array, H: Array, losses: Array, entries: Array) -> None:
+    starts, genes, values = piece
+    for j in range(len(H)):
+        loss, entries[j] = _inner(sums, H[j]), len(W)
+        for k in range(starts[j], starts[j + 1]):
+            x = values[k]
+            if np.isnan(x):
+                loss, entries[j] = loss - _inner(W[genes[k]], H[j]), entries[j] - 1
+            elif x != 0:
+                loss += x * np.log(x / max(_inner(W[genes[k]], H[j]), 1e-16 * x)) - x
+        losses[j] = loss
+
+
 def sample_losses(X: Array | Sparse, W: Array, H: Array) -> tuple[Array, Array]:
     "For each column of `X`: KL(X, WH) over its measured entries, and how many they are."
-    losses, entries = np.zeros((2, X.shape[1]))
-    sums = W.sum(axis=0)
-    for j, (h, (genes, x, missing)) in enumerate(zip(np.nan_to_num(H).T, _samples(X))):
-        y = np.maximum(W[genes] @ h, 1e-16 * x)
-        losses[j] = x @ np.log(x / y) - x.sum() + (sums - W[missing].sum(axis=0)) @ h
-        entries[j] = len(W) - len(missing)
+    X = sparse.csc_array(X) if sparse.issparse(X) else np.asarray(X)
+    if X.shape != (len(W), H.shape[1]) or W.shape[1] != len(H):  # the compiled loop checks no bounds
+        raise ValueError(f"A table of {X.shape} does not fit factors of {W.shape} and {H.shape}.")
+    W, H = np.array(W, float, order="C"), np.array(np.nan_to_num(H).T, float, order="C")
+    losses, entries = np.zeros((2, len(H)))
+    for at in row_ranges(len(H), X.size):
+        piece = _columns(X, at.start, min(at.stop, len(H)))
+        _piece_losses(piece, W, W.sum(axis=0), H[at], losses[at], entries[at])
     return losses, entries
 
 # %% ../../nbs/appendix/activities.ipynb #ac4578a5

@@ -19,7 +19,7 @@ from sklearn.utils import check_array
 
 from .._util.arrays import Array, Sparse
 from .._util.checks import name_some
-from .._util.parallel import stream_map
+from .._util.parallel import stream_map, thread_map
 from ._design import in_time_order, numeric_times, sample_times, times_along_samples
 from ._on_disk import missing_by_row, row_ranges
 from ._own_times import OwnTimes
@@ -62,6 +62,23 @@ def split_missing(block: RowBlock) -> tuple[RowBlock, RowBlock]:
         for part in split_missing(block.data)
     )
     return values, missing
+
+
+def _some_rows(X: sparse.csr_array, chosen: Array | slice) -> sparse.csr_array:
+    "The `chosen` rows. A run of rows shares the values of `X`, and other rows are copied on all cores."
+    if isinstance(chosen, slice):
+        starts = X.indptr[chosen.start : chosen.stop + 1]
+        data, indices = X.data[starts[0] : starts[-1]], X.indices[starts[0] : starts[-1]]
+        return sparse.csr_array((data, indices, starts - starts[0]), (len(starts) - 1, X.shape[1]))
+    starts = np.r_[0, np.diff(X.indptr)[chosen].cumsum()].astype(X.indptr.dtype)
+    data, indices = np.empty(starts[-1], X.dtype), np.empty(starts[-1], X.indices.dtype)
+
+    def fill(rows: slice) -> None:
+        part, first = X[chosen[rows]], starts[rows.start]
+        data[first : first + part.nnz], indices[first : first + part.nnz] = part.data, part.indices
+
+    list(thread_map(fill, row_ranges(len(chosen), len(data))))
+    return sparse.csr_array((data, indices, starts), (len(chosen), X.shape[1]))
 
 
 def _block_totals(rows: slice, block: RowBlock) -> tuple[Array, Array]:
@@ -164,17 +181,12 @@ class Study:
     def rows(self, chosen: Array | slice) -> RowBlock:
         "The rows of `X` at the `chosen` positions, which must rise."
         if (disk := disk_matrix(self.array)) is not None:
-            return disk.read(self.samples[chosen])
+            return disk[self.samples[chosen], :].load()
         if self.array.sizes.get("time", 1) > 1:
             return np.asarray(self.array.values[self.samples[chosen], :, self.times[chosen]])
         if len(self.samples[chosen]) == len(self.samples):
             return self.X
-        if isinstance(X := self.X, np.ndarray) or not isinstance(chosen, slice):
-            return X[chosen]
-        starts = X.indptr[chosen.start : chosen.stop + 1]  # SciPy's own slice would copy the values
-        stored = slice(starts[0], starts[-1])
-        parts = X.data[stored], X.indices[stored], starts - starts[0]
-        return sparse.csr_array(parts, (len(starts) - 1, X.shape[1]))
+        return self.X[chosen] if isinstance(self.X, np.ndarray) else _some_rows(self.X, chosen)
 
     def map_blocks(self, function: Callable[[slice, RowBlock], Result], description: str) -> Iterator[Result]:
         "`function(positions, block)` for blocks of rows of `X`, in order."
