@@ -12,7 +12,7 @@ _SUPPORTED = {
         "readers": "read_expression",
         "inspection": "describe_study StudyDescription",
         "gene_sets": "read_gmt match_gene_sets MatchedSets",
-        "limits": "MAX_VALUES MAX_NAMES MAX_BYTES MAX_LINE_BYTES",
+        "limits": "MAX_VALUES MAX_LOADED MAX_LOADED_ROWS MAX_NAMES MAX_BYTES MAX_LINE_BYTES",
     },
     "Load a data set": {
         "datasets": """

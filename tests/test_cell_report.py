@@ -133,6 +133,17 @@ def test_further_pictures_of_a_program_give_way_to_the_size_of_the_page(found, t
     assert drawn == {f"figure_activity_{a}.svg" for a in range(3)}
 
 
+@pytest.mark.slow
+def test_a_page_that_would_be_too_large_links_to_its_last_pictures(found, tmp_path, monkeypatch):
+    write_results(found, tmp_path / "whole")
+    limit = (tmp_path / "whole" / "report.html").stat().st_size - 100
+    monkeypatch.setattr(_report, "MAX_PAGE_BYTES", limit)
+    write_results(found, tmp_path)
+    page = (tmp_path / "report.html").read_bytes()
+    (linked,) = re.findall(r'<a href="(figure_.*?)"', page.decode())
+    assert len(page) <= limit and (tmp_path / linked).exists()
+
+
 def test_thousands_of_dots_are_drawn_as_pixels():
     labels = {"cell_type": ("sample", (np.arange(5000) % 20).astype(str))}
     H = xr.DataArray(np.random.default_rng(0).random((1, 1, 5000)), labels, ("time", "metagene", "sample"))

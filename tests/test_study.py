@@ -51,7 +51,7 @@ def test_every_view_of_a_study_holds_the_same_values(form, seed):
     assert study.shape == X.shape == (len(study.obs), len(study.var))
     assert_array_equal(X, cube.values[study.samples, :, study.times])
     assert study.n_measured.all() and study.n_measured.sum() == cube.count()
-    assert_array_equal(np.vstack([dense(block) for block in study.blocks()]), X)
+    assert_array_equal(np.vstack([*study.map_blocks(lambda rows, block: dense(block), "")]), X)
     assert_allclose(study.observation_totals, np.nansum(X, axis=1))
     assert_allclose(study.gene_totals, np.nansum(X, axis=0))
     assert_array_equal(study.off_grid(study.on_grid(X.T, "values")), X.T)

@@ -81,7 +81,8 @@ def leading_components(block: Array, count: int, above: float = np.inf) -> tuple
     else:
         tall = tall.astype(float)
         squares, short = linalg.eigh(tall.T @ tall)
-        count = max(count, np.sum(squares > above**2) + 3)
+        while np.sum(squares > above**2) >= count:
+            count *= 2
     kept = np.flatnonzero(squares > 1e-10 * squares.max(initial=0))[::-1][:count]
     values = np.sqrt(squares[kept], dtype=float)
     long, short = tall @ short[:, kept] / values, short[:, kept].astype(float)
@@ -175,8 +176,8 @@ def free_block(genes: VariableGenes) -> tuple[Array, int]:
 def count_components(genes: VariableGenes, sizes: Array) -> Array:
     "The `signal_ratios` of the variable genes, unless there is nothing in them but depth."
     block, freedom = free_block(genes)
-    depths, u = np.log(sizes[genes.weights > 0]), genes.weights[genes.weights > 0]
-    if block.any() and freedom > 2 and varies_widely(depths, u):
+    u = genes.weights[used := genes.weights > 0]
+    if block.any() and freedom > 2 and varies_widely(depths := np.log(sizes[used]), u):
         design = np.sqrt(u)[:, None] * np.c_[np.ones(len(u)), depths]
         if (strict := _strict_ratio(without_directions(block, design), freedom - 1)) <= 1:
             return np.array([strict])

@@ -165,8 +165,12 @@ class ExpressionTable:
         result = np.empty(self.shape, np.float32, order="F")
 
         def fill(at: slice, block: Matrix) -> None:
-            dense = block if isinstance(block, np.ndarray) else block.astype(np.float32).toarray()
-            np.subtract(dense, means[:, None].astype(dense.dtype), out=result[:, at], casting="same_kind")
+            if isinstance(block, np.ndarray):
+                np.subtract(block, means[:, None], out=result[:, at], casting="same_kind")
+            else:
+                result[:, at] = -means[:, None]
+                entries = block.tocoo(copy=False)
+                result[:, at][entries.coords] += entries.data
             result[:, at] *= np.sqrt(weights[at], dtype=np.float32)
 
         list(_by_block(fill, self.values))

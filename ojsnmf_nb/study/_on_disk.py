@@ -100,11 +100,13 @@ Step = Callable[[sparse.csr_array], sparse.csr_array]
 
 
 class Census(NamedTuple):
-    "The `tally` of a matrix's stored values, `some` of those values, and each row's number of NaN."
+    "The `tally` of a matrix's stored values, `some` of them, each row's number of NaN, and the sums."
 
     tally: Tally
     some: Array
     missing: Array
+    row_totals: Array
+    column_totals: Array
 
 
 def missing_by_row(block: sparse.csr_array | sparse.csc_array) -> Array:
@@ -114,7 +116,13 @@ def missing_by_row(block: sparse.csr_array | sparse.csc_array) -> Array:
 
 
 def _census_of(step: int, rows: slice, block: sparse.csr_array) -> Census:
-    return Census(tally_values(block.data), block.data[::step].copy(), missing_by_row(block))
+    tally = tally_values(block.data)
+    values = block.data.astype(float)
+    values[~np.isfinite(values)] = 0
+    known = sparse.csr_array((values, block.indices, block.indptr), block.shape)
+    return Census(
+        tally, block.data[::step].copy(), missing_by_row(block), known.sum(axis=1), known.sum(axis=0)
+    )
 
 
 def _columns_of(chosen: Array, block: sparse.csr_array) -> sparse.csr_array:
@@ -187,8 +195,8 @@ class DiskMatrix:
     def census(self) -> Census:
         "What the matrix holds."
         step = self.width * len(self.rows) // 1_000_000 + 1
-        tallies, some, missing = zip(*self.map_blocks(partial(_census_of, step), "checking the values"))
-        return Census(Tally.of_parts(tallies), np.concatenate(some), np.concatenate(missing))
+        tallies, *lists, totals = zip(*self.map_blocks(partial(_census_of, step), "checking the values"))
+        return Census._make([Tally.of_parts(tallies), *map(np.concatenate, lists), np.sum(totals, axis=0)])
 
     def load(self) -> sparse.csr_array | sparse.csc_array:
         "The whole matrix, in memory."

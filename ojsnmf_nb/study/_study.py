@@ -200,6 +200,8 @@ class Study:
 
     @cached_property
     def _totals(self) -> tuple[Array, Array]:
+        if (disk := disk_matrix(self.array)) is not None:
+            return disk.census.row_totals[self.samples], disk.census.column_totals
         by_observation, by_gene = [np.zeros(0)], np.zeros(self.shape[1])
         for rows, genes in self.map_blocks(_block_totals, "adding up the values"):
             by_observation.append(rows)
