@@ -13,8 +13,8 @@ import anndata
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from cells import simulated_cells
 from measuring import timed, write
+from simulated_cells import cells_in_memory
 
 import ojsnmf_nb as nmf
 from ojsnmf_nb import classify, preprocessing, selection
@@ -37,7 +37,7 @@ def bulk_study(n_genes, n_subjects, n_times):
 
 
 def cell_study(n_cells):
-    return nmf.read_expression(simulated_cells(n_cells)).rename(kind="label")
+    return nmf.read_expression(cells_in_memory(n_cells)).drop_vars("group").rename(cell_type="label")
 
 
 STUDIES = {

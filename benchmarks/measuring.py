@@ -1,8 +1,11 @@
 """What the benchmarks share: a clock, an independent loss, test data and a place for the results."""
 
+import json
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -72,3 +75,25 @@ def time_to_reach(target, model, fit, loss):
         if (reached := loss(fit(model.set_params(max_iter=int(iterations), tol=0)))) <= target:
             return np.median([timed(fit, model)[1] for _ in range(5)]), iterations, reached
     return np.inf, len(history) - 1, loss(model)
+
+
+def run_with_release(script, *arguments, commit="60c9d17"):
+    """The JSON that `script` prints with the `ojsnmf_nb` of release 0.2.1, from the Git history."""
+    with tempfile.TemporaryDirectory() as folder:
+        archive = [
+            "git",
+            "-C",
+            RESULTS.parents[1],
+            "archive",
+            "--output",
+            f"{folder}/old.tar",
+            commit,
+            "ojsnmf_nb",
+        ]
+        subprocess.run(archive, check=True)
+        shutil.unpack_archive(f"{folder}/old.tar", folder)
+        command, settings = (
+            [sys.executable, script, *map(str, arguments)],
+            os.environ | {"PYTHONPATH": folder},
+        )
+        return json.loads(subprocess.run(command, env=settings, stdout=subprocess.PIPE, check=True).stdout)

@@ -13,7 +13,7 @@ import pandas as pd
 from measuring import timed, write
 from scipy import sparse
 
-from ojsnmf_nb import KLNMF, describe_study, read_expression
+from ojsnmf_nb import KLNMF, describe_study, limits, read_expression
 from ojsnmf_nb.preprocessing import KNNImputer3
 from ojsnmf_nb.selection import consensus
 
@@ -75,6 +75,7 @@ def cells(folder, n_cells=100_000, n_genes=20_000, per_cell=1000):
     anndata.AnnData(matrix, obs.rename(index="cell{}".format)).write_h5ad(folder / "cells.h5ad")
     size = (counts.nbytes + genes.nbytes) / 1e6
     del matrix, counts, genes
+    limits.MAX_LOADED = limits.MAX_VALUES  # or they would stay on disk
     read = partial(read_expression, folder / "cells.h5ad")
     rows = [measured("100,000 cells from .h5ad", read, size)]
     return [*rows, measured("describe_study of those cells", partial(describe_study, read()), 0)]

@@ -1,10 +1,14 @@
 """Simulated single cells, written to an `.h5ad` file piece by piece, so that there may be millions."""
 
+import tempfile
+from pathlib import Path
+
 import anndata
 import h5py
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.metrics import average_precision_score
 
 N_GENES = 20_000
 SHARES = np.r_[np.full(4, 0.005), np.full(26, 0.98 / 26)]  # of the 30 types, four of which are rare
@@ -47,3 +51,14 @@ def write_cells(path, n_cells):
         for piece in pieces:
             anndata.io.sparse_dataset(store["X"]).append(piece)
     return path
+
+
+def cells_in_memory(n_cells):
+    """The same cells as an AnnData."""
+    with tempfile.TemporaryDirectory() as folder:
+        return anndata.read_h5ad(write_cells(Path(folder, "cells.h5ad"), n_cells))
+
+
+def type_precisions(types, H):
+    """For each of the cells' `types`, the best average precision of a row of the activities `H`."""
+    return pd.Series({kind: max(average_precision_score(types == kind, h) for h in H) for kind in set(types)})

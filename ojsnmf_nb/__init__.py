@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 # Every supported name, by task and by the module that it is imported from. The API reference follows this
 # table, and the tests hold the modules to it. Apart from `theory` and `papers`, all else is private.

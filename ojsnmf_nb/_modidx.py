@@ -172,7 +172,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                    'ojsnmf_nb.outputs.sample_table': ('toolbox/outputs.html#sample_table', 'ojsnmf_nb/outputs.py'),
                                    'ojsnmf_nb.outputs.summary_table': ('toolbox/outputs.html#summary_table', 'ojsnmf_nb/outputs.py'),
                                    'ojsnmf_nb.outputs.try_to_write': ('toolbox/outputs.html#try_to_write', 'ojsnmf_nb/outputs.py'),
-                                   'ojsnmf_nb.outputs.wide_activity_table': ( 'toolbox/outputs.html#wide_activity_table',
+                                   'ojsnmf_nb.outputs.wide_activity_parts': ( 'toolbox/outputs.html#wide_activity_parts',
                                                                               'ojsnmf_nb/outputs.py'),
                                    'ojsnmf_nb.outputs.write_results': ('toolbox/outputs.html#write_results', 'ojsnmf_nb/outputs.py')},
             'ojsnmf_nb.papers.baselines': { 'ojsnmf_nb.papers.baselines._alternate_with': ( 'appendix/baselines.html#_alternate_with',

@@ -63,12 +63,13 @@ def activity_parts(H: xr.DataArray, independent: bool, labelled: bool = False) -
     return stream_map(lambda at: activity_table(H.isel(sample=at), independent, labelled), ranges, "writing")
 
 # %% ../nbs/toolbox/outputs.ipynb #eb4f2299
-def wide_activity_table(study: Study, H: xr.DataArray) -> pd.DataFrame:
-    "For each observation of `study`: its sample, its time, its labels, and its activities in `H`."
+def wide_activity_parts(study: Study, H: xr.DataArray) -> Iterator[pd.DataFrame]:
+    "For each observation of `study`: its sample, its time, its labels, and its activities in `H`; in parts."
     names = ["sample", "time", *["subject"] * ("subject" in study.labels.coords), *study_labels(study.labels)]
     activities = {f"metagene{a}": values for a, values in enumerate(study.off_grid(H))}
-    labels = {name + "_" * (name in activities): study.label(name) for name in names}
-    return pd.DataFrame(labels | activities, copy=False)
+    columns = {name + "_" * (name in activities): study.label(name) for name in names} | activities
+    for rows in row_ranges(study.shape[0], study.shape[0] * len(columns)):
+        yield pd.DataFrame({name: values[rows] for name, values in columns.items()})
 
 # %% ../nbs/toolbox/outputs.ipynb #21e7cba4
 def gene_table(analysis: Analysis) -> pd.DataFrame:
@@ -165,12 +166,11 @@ def _enrichment_table(analysis: Analysis) -> pd.DataFrame | None:
 
 # %% ../nbs/toolbox/outputs.ipynb #a48ea0aa
 def result_tables(analysis: Analysis) -> dict[str, pd.DataFrame]:
-    "The tables of `analysis` by the names of their files, apart from the long one of activities."
+    "The tables of `analysis` by the names of their files, apart from those of the activities."
     genes = gene_table(analysis)
     tables = {
         "summary": summary_table(analysis, genes),
         "metagenes": metagene_table(analysis.model.W_),
-        "activities_wide": wide_activity_table(analysis.data, analysis.model.H_),
         "genes": genes,
         "gene_changes": _change_table(analysis),
         "sample_fit": sample_table(analysis),
@@ -241,7 +241,7 @@ def write_results(
     True
     """
     tables = result_tables(analysis)
-    names = [*(f"{name}.csv" for name in tables), "activities.csv", "model.nc"]
+    names = [*(f"{name}.csv" for name in tables), "activities.csv", "activities_wide.csv", "model.nc"]
     check_folder(user_path(folder), [*names, *(extra or {}), "report.html"], overwrite, kind)
     failure = None
     model = analysis.model
@@ -249,6 +249,7 @@ def write_results(
         for name, table in tables.items():
             write_csv(table, scratch / f"{name}.csv")
         write_csv(activity_parts(model.H_, analysis.described.independent), scratch / "activities.csv")
+        write_csv(wide_activity_parts(analysis.data, model.H_), scratch / "activities_wide.csv")
         model.save(scratch / "model.nc")
         failed = {name: try_to_write(scratch / name, write) for name, write in (extra or {}).items()}
         names += [name for name, note in failed.items() if not note]

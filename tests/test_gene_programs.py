@@ -377,17 +377,20 @@ def test_a_measurement_gets_a_slope_and_a_noise_column_changes_nothing(planted, 
 
 
 def test_a_label_that_no_program_follows_leaves_a_small_study_as_it_is(study):
-    small, unchanged = study[:, :, 2], 0
+    small, unchanged = study[:2, :, :4], 0
     plain = fit(small)
     for seed in range(10):
-        noisy = small.assign_coords(noise=("sample", np.random.default_rng(seed).normal(size=8)))
+        noisy = small.assign_coords(
+            noise=(("sample", "time"), np.random.default_rng(seed).normal(size=(2, 4)))
+        )
         unchanged += fit(noisy, adjust="noise").gene_scores_.equals(plain.gene_scores_)
     assert plain.n_components_ and unchanged >= 8
 
 
-def test_a_rank_below_the_true_one_gives_whole_programs():
-    X, folds, activities = planted_programs(**DESIGNS["overlapping"], random_state=0)
-    assert recovered(fit(X, 4), folds, activities)[0] > 0.35  # 0.5 would be four of the eight, perfectly
+def test_at_a_given_rank_a_copy_takes_no_programs_place():
+    X, folds, activities = planted_programs(pulse_width=np.inf, joiners=100, random_state=0)
+    found = fit(X, 4)
+    assert recovered(found, folds, activities)[1] > 0.9 and len(found.gene_changes(X)) > 70
 
 
 def test_a_batch_that_follows_the_cell_types_does_not_erase_them():

@@ -193,8 +193,9 @@ def test_version_1_files_still_load(name):
     np.testing.assert_allclose(model.transform(X), record[name], rtol=1e-4, atol=1e-4)
 
 
-def test_gene_programs_of_format_1_still_open():
-    model = load_model(FIXTURES / "gene_programs_v1.nc")
-    X = xr.load_dataset(FIXTURES / "gene_programs_study_v1.nc")["X"]
+@pytest.mark.parametrize("version", [1, 2])
+def test_gene_programs_of_each_format_still_open(version):
+    model = load_model(FIXTURES / f"gene_programs_v{version}.nc")
+    X = xr.load_dataset(FIXTURES / f"gene_programs_study_v{version}.nc")["X"]
     np.testing.assert_allclose(model.activities(X), model.H_, atol=1e-4)
     assert model.n_components_ == 2 and model.effects_["value"].values.tolist() == ["a", "b"]

@@ -266,7 +266,7 @@ def cell_section(analysis: Analysis, read: Activities, titles: Mapping[int, str]
     study = analysis.data
     if not titles or not _holds_cells(study, read):
         return {}
-    H = pd.DataFrame(study.off_grid(analysis.activities).T).dropna()
+    H = pd.DataFrame(study.off_grid(analysis.activities).T, dtype=np.float32).dropna()
     if analysis.model.baseline_ is None:  # the paper's model has activities on no fixed scale
         H /= typical_levels(H.to_numpy().T, np.ones(len(H)))
     all_types = _types_of(analysis, read)

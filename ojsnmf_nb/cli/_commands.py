@@ -39,7 +39,7 @@ from ..estimators._base import KLFactorization
 from ..gene_sets import read_gmt
 from ..genes import rank_genes
 from ..inspection import shape_in_words
-from ..outputs import activity_parts, result_names, try_to_write, wide_activity_table, write_results
+from ..outputs import activity_parts, result_names, try_to_write, wide_activity_parts, write_results
 from ..readers import read_expression
 from ..readers._matrices import is_anndata_file
 from ..readers._rows import TextLines, unquoted
@@ -251,7 +251,7 @@ def run_project(given: Given) -> None:
         )
         tables = (
             activity_parts(H, not study.has_time_axis, labelled=True),
-            wide_activity_table(study, H),
+            wide_activity_parts(study, H),
             tests,
         )
         writers: dict[str, Writer] = {name: partial(write_csv, table) for name, table in zip(names, tables)}

@@ -343,7 +343,7 @@ class GenePrograms(KLFactorization):
         baseline, W = all_weights(sample.table, np.nan_to_num(H[:, self._sample]), sample.weights)
         W = np.tile(W, (labels.sizes["time"], 1, 1))
         baseline[self._variable], W[:, self._variable] = basis.baseline, basis.W * levels
-        squares = found.scores**2
+        squares = np.maximum(found.scores, 0) ** 2
         evidence = squares * (found.fdr <= 0.05) + 1e-9 * squares  # genes that are not members break ties
         explained = evidence.sum(axis=0) * [np.nan_to_num(activity).var() for activity in H]
         order = np.argsort(-explained, kind="stable") if sort else np.arange(len(H))

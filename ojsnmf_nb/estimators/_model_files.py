@@ -85,13 +85,15 @@ _KINDS: dict[str, tuple[type, Callable[[Any], Any], Callable[..., Any]]] = {
 }
 
 # %% ../../nbs/toolbox/estimators/model_files.ipynb #b5ba571a
-def to_plain(value: Any) -> Any:
-    "`value` in the types of JSON."
+def to_plain(value: Any, lazy: bool = False) -> Any:
+    "`value` in the types of JSON. If `lazy`, its arrays are left to be converted later, one at a time."
+    if lazy and isinstance(value, np.ndarray):
+        return value
     if type(value) is list and set(map(type, value)) <= {str, int, float, bool}:  # labels, by the thousand
         return {"list": value}
     for kind, (of_type, take_apart, _) in _KINDS.items():
         if isinstance(value, of_type):
-            return {kind: [to_plain(part) for part in take_apart(value)]}
+            return {kind: [to_plain(part, lazy) for part in take_apart(value)]}
     if value is None or isinstance(value, str | int | float):
         return value
     raise ValueError(
@@ -146,8 +148,8 @@ def _add_factor(file: "h5netcdf.File", name: str, factor: xr.DataArray) -> None:
         grid[time] = factor.data[time]
 
 
-def _seal(content: bytes) -> bytes:
-    return b"sha256:" + hashlib.sha256(content).hexdigest().encode()
+def _seal(checksum: str) -> bytes:
+    return b"sha256:" + checksum.encode()
 
 # %% ../../nbs/toolbox/estimators/model_files.ipynb #fb1d048d
 def write_model(model: BaseEstimator, path: str | Path) -> None:
@@ -160,15 +162,21 @@ def write_model(model: BaseEstimator, path: str | Path) -> None:
     labels = {name: _factor_labels(factor) for name, factor in factors.items()}
     description = {"settings": model.get_params(deep=False), "fitted": fitted, "factors": labels}
     description["own times"] = [name for name, factor in factors.items() if isinstance(factor.data, OwnTimes)]
-    with h5netcdf.File(buffer := io.BytesIO(), "w") as file:
-        file.attrs["format_version"] = FORMAT_VERSION
-        file.attrs["model"] = type(model).__name__
-        file.attrs["written_by"] = f"ojsnmf_nb {ojsnmf_nb.__version__}"
-        file.attrs["description"] = json.dumps(to_plain(description))
-        for name, factor in factors.items():
-            _add_factor(file, name.rstrip("_"), factor)
-    content = buffer.getvalue()
-    write_atomically(path, lambda file: file.write_bytes(content + _seal(content)))
+    text = json.dumps(to_plain(description, lazy=True), default=to_plain)
+
+    def write(target: Path) -> None:
+        with target.open("w+b") as stream:
+            with h5netcdf.File(stream, "w") as file:
+                file.attrs["format_version"] = FORMAT_VERSION
+                file.attrs["model"] = type(model).__name__
+                file.attrs["written_by"] = f"ojsnmf_nb {ojsnmf_nb.__version__}"
+                file.attrs["description"] = text
+                for name, factor in factors.items():
+                    _add_factor(file, name.rstrip("_"), factor)
+            stream.seek(0)
+            stream.write(_seal(hashlib.file_digest(stream, "sha256").hexdigest()))
+
+    write_atomically(path, write)
 
 # %% ../../nbs/toolbox/estimators/model_files.ipynb #6b02388e
 class SavedModel(NamedTuple):
@@ -192,8 +200,8 @@ def _sealed_content(path: Path) -> bytes:
         content = path.read_bytes()
     except OSError as error:
         raise ValueError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    end = -len(_seal(b""))
-    if content[end:] != _seal(content[:end]):
+    end = -len(_seal(hashlib.sha256().hexdigest()))
+    if content[end:] != _seal(hashlib.sha256(memoryview(content)[:end]).hexdigest()):
         raise damaged_model(path)
     return content[:end]
 

@@ -33,11 +33,11 @@ SPARSITY_SCALE = 1.2  # λ, in units of the edge of the noise
 ORTHOGONALITY_SCALE = 0.2  # γ, in units of its square
 NORM_PENALTY = 3  # times the sparsity term, so that shrinking a program does not pay
 INITIAL_SHARE = 0.02  # added to initial factors, because a multiplicative step cannot leave zero
-SPARE_PROGRAMS = 3  # tried beyond a given rank, so that its programs are not mixtures
+SPARE_PROGRAMS = 3  # tried beyond a given rank, since a clear program may be a small component
 TRIAL_ITERATIONS = 20  # enough to tell two initializations apart
 
 # Scoring, and time
-RIDGE = 0.3  # shares coefficients out between programs whose activities are nearly dependent
+RIDGE = 0.25  # shares coefficients out between programs whose activities are nearly dependent
 LEAST_LOG_FOLD = 0.25  # a member changes by more than this in log2, which is 19%
 COPY_TOLERANCE = 0.2  # by how much a copy's correlation with its program may fall short of one
 OUTSIDE_SHARE = 0.25  # of its weight inside a program, below which a gene is outside it
