@@ -246,11 +246,11 @@ def write_results(
     failure = None
     model = analysis.model
     with filling(folder, overwrite, kind) as scratch, running_with(model.n_jobs, model.progress):
+        model.save(scratch / "model.nc")
         for name, table in tables.items():
             write_csv(table, scratch / f"{name}.csv")
         write_csv(activity_parts(model.H_, analysis.described.independent), scratch / "activities.csv")
         write_csv(wide_activity_parts(analysis.data, model.H_), scratch / "activities_wide.csv")
-        model.save(scratch / "model.nc")
         failed = {name: try_to_write(scratch / name, write) for name, write in (extra or {}).items()}
         names += [name for name, note in failed.items() if not note]
         notes = [*notes, *filter(None, failed.values())]

@@ -25,7 +25,7 @@ from .estimators._base import KLFactorization
 from .genes import over_time, shown_names
 from .study._design import in_time_order
 from .study._labels import Observations, observations, read_label
-from .study._own_times import measured_visits
+from .study._own_times import at_visits, measured_visits
 from .study._shapes import StudyLike, as_dataarray, as_labelled
 from .style import COLORMAP, COLORS, axes_or_new
 
@@ -307,7 +307,7 @@ def _mean_columns(H: xr.DataArray, by: str | None) -> tuple[pd.DataFrame, list[s
     "The mean activity of each metagene, in a row for each group and time; and the names of the groups."
     seen = observations(H, measured_visits(H))
     codes, names = sample_groups(seen, by)
-    table = pd.DataFrame(H.data[seen.time, :, seen.sample])
+    table = pd.DataFrame(at_visits(H, seen.time, seen.sample), copy=False)
     if by is None and len(H) == 1:
         relative = (table / table.max()).fillna(0).to_numpy()
         order = np.lexsort((-relative.max(axis=1), relative.argmax(axis=1)))[:: len(table) // 300 + 1]

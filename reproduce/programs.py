@@ -85,7 +85,7 @@ def real(jobs):
 PARTS = {
     "ranks": partial(over_seeds, programs.rank_trial, programs.RANK_CASES, 20),
     "damage": partial(over_seeds, programs.damage_trial, ["none", "batch", *programs.DISTURBANCES], 5),
-    "joining": partial(over_seeds, programs.joining_trial, programs.PULSE_WIDTHS, 10),
+    "joining": partial(over_seeds, programs.joining_trial, programs.PULSE_WIDTHS, 40),
     "planted": planted,
     "real": real,
 }

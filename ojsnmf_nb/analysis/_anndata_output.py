@@ -25,7 +25,7 @@ from ..genes import gene_lists, over_time
 from ..readers._matrices import open_anndata, read_frame
 from ..scales import SPLIT_SUFFIXES
 from ..study._on_disk import row_ranges
-from ..study._own_times import measured_visits
+from ..study._own_times import at_visits, measured_visits
 from ..study._study import Study
 
 if TYPE_CHECKING:
@@ -45,10 +45,12 @@ def _row_activities(H: xr.DataArray, rows: list[object]) -> Array:
     if not H.size:
         return np.zeros((len(rows), 0))
     time, sample = np.nonzero(reduce(ior, (measured_visits(H.isel(metagene=[a])) for a in range(H.shape[1]))))
-    names = H["column" if "column" in H.coords else "sample"].variable
-    visits = list(map(str, names.set_dims({"time": len(H), "sample": H.shape[2]}).values[time, sample]))
+    names = H["column" if "column" in H.coords else "sample"]
+    visits = list(map(str, names.values[tuple(time if dim == "time" else sample for dim in names.dims)]))
     merged = {part: k for k, name in enumerate(visits) if "; " in name for part in name.split("; ")}
-    activities = _by_name(H.data[time, :, sample], merged | {name: k for k, name in enumerate(visits)}, rows)
+    activities = _by_name(
+        at_visits(H, time, sample), merged | {name: k for k, name in enumerate(visits)}, rows
+    )
     if np.isnan(activities).all() or ("column" not in H.coords and np.bincount(sample).max() > 1):
         raise ValueError(
             f"The model knows none of the rows {name_some(rows)}. Fit it to read_expression(adata), "

@@ -57,7 +57,7 @@ from ojsnmf_nb.study._labels import (
     read_labels,
     reference_levels,
 )
-from ..study._own_times import OwnTimes, measured_visits
+from ..study._own_times import OwnTimes, at_visits, measured_visits
 
 # %% ../../nbs/toolbox/association/table.ipynb #b4b7cf66
 Names = str | Sequence[str]
@@ -90,7 +90,7 @@ def read_activities(H: xr.DataArray, covariates: Names = (), reference: Names = 
         H = xr.DataArray(grid, {**H.coords, "time": times}, ("time", *H.dims), attrs=H.attrs)
     H = in_time_order(over_time(H, "metagene", "sample"))
     seen = observations(H, measured_visits(H))
-    values = np.asarray(H.data[seen.time, :, seen.sample], float)
+    values = np.asarray(at_visits(H, seen.time, seen.sample), float)
     if np.isinf(values).any():
         raise ValueError("Some activities are infinite. Use NaN for a sample that was not measured.")
     heading = H.attrs.get("subject_heading")

@@ -71,7 +71,7 @@ class Factorization(TransformerMixin, BaseEstimator):
     tol: float
     random_state: Seed
     n_jobs: int | None = None
-    progress: bool
+    progress: bool = True
 
     def save(self, path: str | Path) -> None:
         "Write the fitted model to a netCDF file, all at once or not at all."

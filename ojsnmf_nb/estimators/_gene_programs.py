@@ -84,8 +84,8 @@ def labelled_corrections(
                 xr.DataArray(log_effects, {"measurement": [name]} | coords, ("gene", "measurement"))
             )
         else:
-            coords = {"factor": ("level", [name] * len(levels)), "value": ("level", levels)}
-            effects.append(xr.DataArray(np.exp(log_effects), coords, ("gene", "level")))
+            names = {"factor": ("level", [name] * len(levels)), "value": ("level", levels)}
+            effects.append(xr.DataArray(np.exp(log_effects), names, ("gene", "level")))
     by_level = xr.concat(effects, "level").rename("effect") if effects else None
     by_measurement = xr.concat(slopes, "measurement").rename("slope") if slopes else None
     return by_level, by_measurement
@@ -105,10 +105,10 @@ def level_corrections(effects: xr.DataArray, study: Study) -> Iterable[Correctio
         yield Correction(Covariate(name, columns[codes], list(own["value"].values)), np.log(own.values))
 
 
-def slope_correction(slopes: xr.DataArray, covariate: Covariate) -> Correction:
-    "The stored slope of `covariate`."
-    own = slopes.sel(measurement=covariate.name)
-    return Correction(covariate, own.values[:, None], *(float(own[key]) for key in ("centre", "low", "high")))
+def slope_correction(slope: xr.DataArray, covariate: Covariate) -> Correction:
+    "The genes' stored `slope`, for the values of `covariate`."
+    limits = (float(slope[key]) for key in ("centre", "low", "high"))
+    return Correction(covariate, slope.values[:, None], *limits)
 
 # %% ../../nbs/toolbox/estimators/gene_programs.ipynb #f9a9ce89
 class GenePrograms(KLFactorization):
@@ -382,11 +382,11 @@ class GenePrograms(KLFactorization):
         "How to treat `study`, which has the model's genes at these `positions`, like the training data."
         corrections = [] if self.effects_ is None else list(level_corrections(self.effects_, study))
         depth = None
-        for name in () if self.slopes_ is None else self.slopes_["measurement"].values:
-            if name == DEPTH:
-                depth = slope_correction(self.slopes_, Covariate(name, np.zeros(0))), self._parameter("mean")
+        for slope in () if self.slopes_ is None else self.slopes_.T:
+            if (name := slope["measurement"].item()) == DEPTH:
+                depth = slope_correction(slope, Covariate(name, np.zeros(0))), self._parameter("mean")
             else:
-                corrections.append(slope_correction(self.slopes_, read_covariate(study, name, measured=True)))
+                corrections.append(slope_correction(slope, read_covariate(study, name, measured=True)))
         return Treatment(
             Cleaning(self.unit_, self.undetected_, self._parameter("ceiling")),
             SizeReference(self._parameter("size mean"), self._parameter("size weight")),

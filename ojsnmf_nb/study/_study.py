@@ -22,7 +22,7 @@ from .._util.checks import name_some
 from .._util.parallel import stream_map, thread_map
 from ._design import in_time_order, numeric_times, sample_times, times_along_samples
 from ._on_disk import missing_by_row, row_ranges
-from ._own_times import OwnTimes
+from ._own_times import OwnTimes, at_visits
 from ojsnmf_nb.study._shapes import (
     DIMS,
     SparseValues,
@@ -274,8 +274,10 @@ class Study:
     def off_grid(self, grid: xr.DataArray) -> Array:
         "The inverse of `on_grid`: the values of `grid` at the observations, which run along the last axis."
         grid = grid if "time" in grid.dims else grid.expand_dims("time")
-        between = [slice(None)] * (grid.ndim - 2)
-        return np.asarray(grid.transpose("time", ..., "sample").data[self.times, *between, self.samples].T)
+        grid = grid.transpose("time", ..., "sample")
+        if grid.ndim == 3:
+            return at_visits(grid, self.times, self.samples).T
+        return np.asarray(grid.values[self.times, self.samples])
 
 # %% ../../nbs/toolbox/study/study.ipynb #e74eabcd
 def _first_place(study: xr.DataArray, is_bad: Callable[[Array], Array]) -> str:
