@@ -7,7 +7,8 @@ __all__ = ['write_results']
 
 # %% ../nbs/toolbox/outputs.ipynb #39dbee49
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -57,10 +58,12 @@ def activity_table(H: xr.DataArray, independent: bool = False, labelled: bool = 
     return _long_table(H, "sample", "activity", labels, all_rows=not independent)
 
 
-def activity_parts(H: xr.DataArray, independent: bool, labelled: bool = False) -> Iterator[pd.DataFrame]:
-    "The `activity_table`, a few samples at a time. For a million cells the whole would not fit in memory."
-    ranges = row_ranges(H.sizes["sample"], H.size, most=2**19)
-    return stream_map(lambda at: activity_table(H.isel(sample=at), independent, labelled), ranges, "writing")
+def in_parts(
+    tabulate: Callable[[xr.DataArray], pd.DataFrame], factor: xr.DataArray, dim: str
+) -> Iterator[pd.DataFrame]:
+    "The table of `factor`, a stretch of `dim` at a time. That of a large study would not fit in memory."
+    ranges = row_ranges(factor.sizes[dim], factor.size, most=2**19)
+    return stream_map(lambda rows: tabulate(factor.isel({dim: rows})), ranges, "writing")
 
 # %% ../nbs/toolbox/outputs.ipynb #eb4f2299
 def wide_activity_parts(study: Study, H: xr.DataArray) -> Iterator[pd.DataFrame]:
@@ -166,11 +169,10 @@ def _enrichment_table(analysis: Analysis) -> pd.DataFrame | None:
 
 # %% ../nbs/toolbox/outputs.ipynb #a48ea0aa
 def result_tables(analysis: Analysis) -> dict[str, pd.DataFrame]:
-    "The tables of `analysis` by the names of their files, apart from those of the activities."
+    "The tables of `analysis` by the names of their files, apart from those of the factors."
     genes = gene_table(analysis)
     tables = {
         "summary": summary_table(analysis, genes),
-        "metagenes": metagene_table(analysis.model.W_),
         "genes": genes,
         "gene_changes": _change_table(analysis),
         "sample_fit": sample_table(analysis),
@@ -241,16 +243,19 @@ def write_results(
     True
     """
     tables = result_tables(analysis)
-    names = [*(f"{name}.csv" for name in tables), "activities.csv", "activities_wide.csv", "model.nc"]
+    model, independent = analysis.model, analysis.described.independent
+    factors = {
+        "metagenes": in_parts(metagene_table, model.W_, "gene"),
+        "activities": in_parts(partial(activity_table, independent=independent), model.H_, "sample"),
+        "activities_wide": wide_activity_parts(analysis.data, model.H_),
+    }
+    names = [*(f"{name}.csv" for name in [*tables, *factors]), "model.nc"]
     check_folder(user_path(folder), [*names, *(extra or {}), "report.html"], overwrite, kind)
     failure = None
-    model = analysis.model
     with filling(folder, overwrite, kind) as scratch, running_with(model.n_jobs, model.progress):
         model.save(scratch / "model.nc")
-        for name, table in tables.items():
+        for name, table in [*tables.items(), *factors.items()]:
             write_csv(table, scratch / f"{name}.csv")
-        write_csv(activity_parts(model.H_, analysis.described.independent), scratch / "activities.csv")
-        write_csv(wide_activity_parts(analysis.data, model.H_), scratch / "activities_wide.csv")
         failed = {name: try_to_write(scratch / name, write) for name, write in (extra or {}).items()}
         names += [name for name, note in failed.items() if not note]
         notes = [*notes, *filter(None, failed.values())]

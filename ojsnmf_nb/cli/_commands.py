@@ -39,7 +39,14 @@ from ..estimators._base import KLFactorization
 from ..gene_sets import read_gmt
 from ..genes import rank_genes
 from ..inspection import shape_in_words
-from ..outputs import activity_parts, result_names, try_to_write, wide_activity_parts, write_results
+from ojsnmf_nb.outputs import (
+    activity_table,
+    in_parts,
+    result_names,
+    try_to_write,
+    wide_activity_parts,
+    write_results,
+)
 from ..readers import read_expression
 from ..readers._matrices import is_anndata_file
 from ..readers._rows import TextLines, unquoted
@@ -250,7 +257,9 @@ def run_project(given: Given) -> None:
             model, study, given["label"], ",".join(given["adjust"] or []), **_asked(given)
         )
         tables = (
-            activity_parts(H, not study.has_time_axis, labelled=True),
+            in_parts(
+                partial(activity_table, independent=not study.has_time_axis, labelled=True), H, "sample"
+            ),
             wide_activity_parts(study, H),
             tests,
         )
