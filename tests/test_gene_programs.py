@@ -13,6 +13,7 @@ from ojsnmf_nb import (
     KLNMF,
     OJSNMF,
     GenePrograms,
+    analyse,
     datasets,
     gene_lists,
     load_model,
@@ -385,6 +386,9 @@ def test_a_label_that_no_program_follows_leaves_a_small_study_as_it_is(study):
         )
         unchanged += fit(noisy, adjust="noise").gene_scores_.equals(plain.gene_scores_)
     assert plain.n_components_ and unchanged >= 8
+    with pytest.warns(UserWarning, match="No program follows 'noise', so only the tests are adjusted"):
+        found = analyse(study.assign_coords(noise=("sample", [0, 1] * 4)), adjust="noise", n_resamples=0)
+    assert found.model.effects_ is None and "noise" not in set(found.associations["factor"])
 
 
 def test_at_a_given_rank_a_copy_takes_no_programs_place():

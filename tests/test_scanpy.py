@@ -111,4 +111,4 @@ def test_a_time_for_each_cell_hardly_enlarges_the_saved_model(tmp_path):
     cells.obs["day"] = np.arange(len(cells)) % 20
     model = GenePrograms(3, random_state=0).fit(cells)
     model.save(path := tmp_path / "model.nc")
-    assert path.stat().st_size < model.H_.nbytes / 2 and load_model(path).H_.equals(model.H_)
+    assert path.stat().st_size < model.H_.values.nbytes / 2 and load_model(path).H_.equals(model.H_)

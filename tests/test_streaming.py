@@ -1,6 +1,7 @@
 """Studies that are fitted on a sample, or that stay on disk, against the same studies in memory."""
 
 import copy
+import gc
 import os
 import warnings
 
@@ -14,6 +15,7 @@ from scipy import sparse
 from sklearn.metrics import average_precision_score
 
 from ojsnmf_nb import KLNMF, GenePrograms, change_scale, describe_study, limits, load_model, read_expression
+from ojsnmf_nb.association import skipped_labels
 from ojsnmf_nb.cli import main
 from ojsnmf_nb.programs import _constants as constants
 from ojsnmf_nb.programs._streaming import fitting_sample
@@ -154,6 +156,15 @@ def test_choices_and_changes_of_scale_commute_with_reading(seed, cells, tmp_path
     assert_array_equal(on_disk[:, 3], in_memory[:, 3])
 
 
+def test_the_copy_of_a_matrix_by_genes_goes_with_its_study(cells, tmp_path):
+    study = read_expression(written(cells, tmp_path, "csc.h5ad"))
+    path = disk_matrix(study).source.path
+    assert path.exists() and path.parent != tmp_path
+    del study
+    gc.collect()
+    assert not path.parent.exists()
+
+
 def test_the_readers_options_work_on_disk(cells, tmp_path):
     data = cells.copy()
     data.var["pair"] = [f"pair{i // 2}" for i in range(300)]
@@ -213,7 +224,7 @@ def test_the_commands_never_hold_the_matrix_or_the_grid(form, cells, tmp_path, n
         return make_grid(grid, *args, **kwargs)
 
     monkeypatch.setattr(OwnTimes, "__array__", small_grid)
-    monkeypatch.setattr("ojsnmf_nb.outputs.row_ranges", lambda *_, most: [slice(0, 99), slice(99, None)])
+    monkeypatch.setattr("ojsnmf_nb.outputs.row_ranges", lambda *_, **__: [slice(0, 99), slice(99, None)])
     path, fitted, projected = written(cells, tmp_path, form), tmp_path / "fit", tmp_path / "project"
     for words in (
         ["fit", path, "--out", fitted, "--resamples", 2, "--exclude", "g299"],
@@ -225,6 +236,7 @@ def test_the_commands_never_hold_the_matrix_or_the_grid(form, cells, tmp_path, n
     for folder in (fitted, projected):
         annotated = pytest.importorskip("anndata").read_h5ad(folder / "annotated.h5ad")
         assert (annotated.X != cells.X).nnz == 0 and annotated.obs["donor"].equals(cells.obs["donor"])
+        assert "earlier fit" in skipped_labels(read_expression(annotated))["ojsnmf_0"]
         assert_allclose(annotated.obsm["X_ojsnmf"], H, atol=1e-6)
         assert_allclose(pd.read_csv(folder / "activities.csv")["activity"], H.ravel(), atol=1e-6)
 

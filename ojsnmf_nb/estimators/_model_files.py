@@ -136,10 +136,11 @@ def _add_factor(file: "h5netcdf.File", name: str, factor: xr.DataArray) -> None:
         if dim in factor.coords:
             names = _plain_copy(factor[dim])
             file.create_variable(dim, (dim,), h5py.string_dtype() if names.dtype == object else None, names)
-    if not isinstance(factor.data, OwnTimes):
-        file.create_variable(name, factor.dims, data=factor.values)
-        return
     # Cells that each have one time leave most of a grid NaN, which compresses to almost nothing.
+    if not isinstance(factor.data, OwnTimes):
+        is_gappy = factor.dtype.kind == "f" and 2 * int(factor.count()) < factor.size
+        file.create_variable(name, factor.dims, data=factor.values, compression="gzip" if is_gappy else None)
+        return
     chunks = (1, 1, min(factor.shape[2], 2**16))
     grid = file.create_variable(
         name, factor.dims, float, chunks=chunks, compression="gzip", compression_opts=1

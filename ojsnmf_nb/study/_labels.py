@@ -100,6 +100,8 @@ def read_label(values: Array, unit: Array, name: str = "") -> Label:
     if per_unit := not (by_unit.max() > by_unit.min()).any():
         known = by_unit.transform("first")
     number = known.to_numpy()
+    if re.fullmatch(r"ojsnmf(_new)*_(\d+|deviance|explained)", name):
+        return Label("skipped", number, reason="It is a result of an earlier fit.")
     if len(levels) < 2:
         return Label("skipped", number, reason="It is the same for all samples.")
     counted = (by_unit.first() if per_unit else known).dropna().to_numpy(int)

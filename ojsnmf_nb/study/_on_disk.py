@@ -7,9 +7,8 @@ __all__ = ['Result', 'Step', 'row_ranges', 'check_indices', 'with_float_values',
            'missing_by_row', 'DiskMatrix', 'left_on_disk']
 
 # %% ../../nbs/appendix/on_disk.ipynb #c8e96ecd
-import atexit
-import shutil
 import tempfile
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -47,7 +46,8 @@ def with_float_values(matrix: sparse.csr_array | sparse.csc_array) -> None:
         matrix.data = matrix.data.astype(np.float32 if matrix.data.max(initial=0) < 2**24 else float)
 
 # %% ../../nbs/appendix/on_disk.ipynb #771b8d9c
-class StoredMatrix(NamedTuple):
+@dataclass(frozen=True)
+class StoredMatrix:
     "The matrices at `keys` of an HDF5 file or a zarr store, side by side, as they were when last `changed`."
 
     path: Path
@@ -217,18 +217,27 @@ def _whole_block(rows: slice, block: sparse.csr_array) -> sparse.csr_array:
 
 # %% ../../nbs/appendix/on_disk.ipynb #0980e139
 def _copy_by_rows(matrix: Any, starts: Array) -> StoredMatrix:
-    "A copy of the backed CSC `matrix`, whose columns have these `starts`, in a new temporary folder."
+    "A copy of the backed CSC `matrix`, whose columns have these `starts`. Its file goes when it does."
     import h5py
     from anndata.io import write_elem
 
     cuts = np.unique([0, *np.searchsorted(starts, range(0, starts[-1], limits.MAX_LOADED)), len(starts) - 1])
-    path = Path(tempfile.mkdtemp(prefix="ojsnmf-"), "by_cells.h5")
-    atexit.register(shutil.rmtree, path.parent, ignore_errors=True)
-    with h5py.File(path, "w") as store:
-        for first, last in pairwise(cuts):
-            check_indices(strip := matrix[:, first:last], "the AnnData")
-            write_elem(store, str(first), sparse.csr_matrix(strip))
-    return StoredMatrix(path, tuple(map(str, cuts[:-1])), path.stat().st_mtime_ns)
+    with ExitStack() as cleanup:
+        path = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="ojsnmf-")), "by_cells.h5")
+        with h5py.File(path, "w") as store:
+            for first, last in pairwise(cuts):
+                check_indices(strip := matrix[:, first:last], "the AnnData")
+                write_elem(store, str(first), sparse.csr_matrix(strip))
+        copy = StoredMatrix(path, tuple(map(str, cuts[:-1])), path.stat().st_mtime_ns)
+        weakref.finalize(copy, cleanup.pop_all().close)
+    return copy
+
+
+def _path_of(stored: Any) -> Path:
+    "The file or folder of an element of HDF5, of zarr 3 or of zarr 2."
+    if hasattr(stored, "file"):
+        return Path(stored.file.filename).resolve()
+    return Path(getattr(stored.store, "root", None) or stored.store.path).resolve()
 
 
 def left_on_disk(stored: Any) -> DiskMatrix | None:
@@ -248,7 +257,7 @@ def left_on_disk(stored: Any) -> DiskMatrix | None:
     elif not is_dense and stored.attrs.get("encoding-type") == "csc_matrix":
         source = _copy_by_rows(import_module("anndata.io").sparse_dataset(stored), stored["indptr"][:])
     else:
-        path = Path(stored.file.filename if hasattr(stored, "file") else stored.store.root).resolve()
+        path = _path_of(stored)
         source = StoredMatrix(path, (stored.name,), path.stat().st_mtime_ns)
     kind = np.dtype(float if dtype == np.float64 else np.float32)
     return DiskMatrix(source, np.arange(shape[0]), int(shape[1]), int(size // shape[0]) + 1, kind)
