@@ -22,11 +22,11 @@ RANKS = (8, 30, 60)
 
 
 def iteration_seconds(X, rank):
-    """The quickest of six iterations on the `(gene, cell)` table `X`."""
+    """The median of five iterations on the `(gene, cell)` table `X`."""
     rng, ticks = np.random.default_rng(0), []
     W, H = rng.random((1, X.shape[0], rank)), rng.random((1, rank, X.shape[1])) / rank
-    solve(X, W, H, Problem(), max_iter=7, callback=lambda: ticks.append(time.thread_time()))
-    return np.diff(ticks).min()
+    solve(X, W, H, Problem(), max_iter=6, callback=lambda: ticks.append(time.thread_time()))
+    return np.median(np.diff(ticks))
 
 
 def at_each_rank(path):

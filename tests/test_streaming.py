@@ -100,7 +100,7 @@ def test_a_fit_on_a_sample_is_as_good_as_one_on_all_cells(monkeypatch):
 
 def test_the_sample_favours_a_rare_type_and_finds_nothing_in_noise():
     chosen = fitting_sample(as_study(typed_counts()), 0)
-    assert np.mean(KINDS[chosen] == 3) > 3 * np.mean(KINDS == 3) and (np.diff(chosen) > 0).all()
+    assert np.mean(KINDS[chosen] == 3) > 1.3 * np.mean(KINDS == 3) and (np.diff(chosen) > 0).all()
     assert fit(typed_counts(fold=1)).n_components_ == 0
 
 

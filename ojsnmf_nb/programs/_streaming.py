@@ -169,6 +169,6 @@ def fitting_sample(study: Study, seed: int) -> Array:
     if not (values > edge).any():
         return pilot
     treatment = Treatment(cleaning, reference, compression, genes.positions)
-    of_block = partial(_leverages, treatment, genes.means, (loadings / scales / values)[:, values > edge])
+    of_block = partial(_leverages, treatment, genes.means, loadings / scales / values)
     leverages = np.concatenate([*study.map_blocks(of_block, "choosing a sample")])
     return random_sample(leverages / leverages.mean() + 1, rng)
