@@ -44,7 +44,8 @@ class OwnTimes(DenseOnDemand):
         parts = parts[:-1] if parts and parts[-1] is Ellipsis else parts
         if any(part is None or part is Ellipsis or np.ndim(part) > 1 for part in parts):
             return np.asarray(np.asarray(self)[key])
-        time, metagene, sample = parts + (slice(None),) * (3 - len(parts))
+        whole: tuple[Any, ...] = parts + (slice(None),) * (3 - len(parts))
+        time, metagene, sample = whole
         if isinstance(metagene, slice) and all(np.ndim(part) == 1 for part in (time, sample)):
             return np.where((self.times[sample] == time)[:, None], self.compact.T[sample, metagene], np.nan)
         if isinstance(time, int) and time >= 0 and isinstance(metagene, slice) and isinstance(sample, slice):
