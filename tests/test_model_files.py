@@ -1,4 +1,5 @@
 import datetime as dt
+import hashlib
 import json
 import pickle
 from pathlib import Path
@@ -160,7 +161,7 @@ def test_a_file_can_name_nothing_but_a_model_and_its_parts(attribute, old, new, 
     path.write_bytes(netcdf._sealed_content(saved))
     with h5netcdf.File(path, "r+") as file:
         file.attrs[attribute] = file.attrs[attribute].replace(old, new)
-    path.write_bytes(path.read_bytes() + netcdf._seal(path.read_bytes()))
+    path.write_bytes(path.read_bytes() + netcdf._seal(hashlib.sha256(path.read_bytes()).hexdigest()))
     with pytest.raises(ValueError, match="edited.nc"):
         load_model(path)
 

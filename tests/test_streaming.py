@@ -288,13 +288,17 @@ def test_a_cluster_reads_its_own_blocks_and_survives_a_killed_worker(cells, tmp_
         distributed.Client(cluster) as client,
         pytest.MonkeyPatch.context() as patch,
     ):
-        address = next(iter(cluster.scheduler.workers))
-        client.run(lambda dask_worker: dask_worker.plugins.update(die=DieAfterOneBlock()), workers=[address])
         study = read_expression(path)
         patch.setattr(StoredMatrix, "read", lambda matrix, rows: reads.append(rows) or read(matrix, rows))
         with parallel_config("dask"):
-            found = fit(study)
+            undisturbed = fit(study)
+            assert len(reads) == 2  # this process reads the pilot and the sample, and the workers the rest
+            address = next(iter(cluster.scheduler.workers))
+            client.run(
+                lambda dask_worker: dask_worker.plugins.update(die=DieAfterOneBlock()), workers=[address]
+            )
+            disturbed = fit(read_expression(path))
         assert address not in cluster.scheduler.workers
-    assert len(reads) == 2  # this process reads the pilot and the sample, and the workers all the rest
-    xr.testing.assert_identical(found.H_, expected.H_)
-    xr.testing.assert_identical(found.gene_scores_, expected.gene_scores_)
+    for found in (undisturbed, disturbed):
+        xr.testing.assert_identical(found.H_, expected.H_)
+        xr.testing.assert_identical(found.gene_scores_, expected.gene_scores_)
